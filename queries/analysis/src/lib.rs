@@ -1,0 +1,1 @@
+//! Lane masks, known bits and constant cells of LLVM Machine IR.

@@ -1,0 +1,1 @@
+//! Editor features for LLVM Machine IR, in plain types.

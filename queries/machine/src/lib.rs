@@ -1,0 +1,1 @@
+//! One resolved LLVM machine function.

@@ -1,0 +1,1 @@
+//! The rewrites that LLVM passes would make, as text edits.

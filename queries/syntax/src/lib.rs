@@ -1,0 +1,12 @@
+//! Reads LLVM Machine IR text into documents, fields and instructions.
+//!
+//! Nothing here knows a target: names stay spans of the text. Every reader returns a result together
+//! with its diagnostics, whatever the input.
+
+pub mod codes;
+mod diagnostic;
+mod span;
+mod spelling;
+
+pub use diagnostic::{Code, Diagnostic, Fix, Severity};
+pub use span::{Span, TextEdit, apply_edits};

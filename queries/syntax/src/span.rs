@@ -1,0 +1,89 @@
+//! Byte ranges in a text, and edits to them.
+
+use std::ops::{Index, Range};
+
+/// A byte range. Within a function it counts from the start of that function's document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub const fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    /// The empty span at `offset`.
+    pub const fn at(offset: u32) -> Span {
+        Span { start: offset, end: offset }
+    }
+
+    pub const fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    pub const fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// Whether a cursor at `offset` is on this span; one just past its end still is.
+    pub const fn touches(self, offset: u32) -> bool {
+        self.start <= offset && offset <= self.end
+    }
+
+    /// The smallest span that holds both.
+    pub fn cover(self, other: Span) -> Span {
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub const fn shifted(self, by: u32) -> Span {
+        Span { start: self.start + by, end: self.end + by }
+    }
+}
+
+impl Index<Span> for str {
+    type Output = str;
+
+    fn index(&self, span: Span) -> &str {
+        &self[span.range()]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEdit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl TextEdit {
+    pub fn replace(span: Span, text: impl Into<String>) -> TextEdit {
+        TextEdit { span, text: text.into() }
+    }
+
+    pub fn insert(offset: u32, text: impl Into<String>) -> TextEdit {
+        TextEdit::replace(Span::at(offset), text)
+    }
+
+    pub fn delete(span: Span) -> TextEdit {
+        TextEdit::replace(span, "")
+    }
+}
+
+/// Applies `edits`, which must not overlap. Insertions at one place keep their order.
+pub fn apply_edits<'a>(text: &str, edits: impl IntoIterator<Item = &'a TextEdit>) -> String {
+    let mut edits: Vec<_> = edits.into_iter().collect();
+    edits.sort_by_key(|edit| edit.span);
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for edit in edits {
+        result.push_str(&text[copied..edit.span.start as usize]);
+        result.push_str(&edit.text);
+        copied = edit.span.end as usize;
+    }
+    result + &text[copied..]
+}

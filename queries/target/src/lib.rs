@@ -1,0 +1,1 @@
+//! What LLVM knows of each back end, as data.

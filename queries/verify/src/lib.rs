@@ -1,0 +1,1 @@
+//! Errors, lints and quick fixes for LLVM Machine IR.

@@ -3,10 +3,13 @@
 //! Nothing here knows a target: names stay spans of the text. Every reader returns a result together
 //! with its diagnostics, whatever the input.
 
+pub mod body;
 pub mod codes;
 mod diagnostic;
+mod ids;
 mod span;
 mod spelling;
 
 pub use diagnostic::{Code, Diagnostic, Fix, Severity};
+pub use ids::Ids;
 pub use span::{Span, TextEdit, apply_edits};

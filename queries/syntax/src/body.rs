@@ -1,0 +1,249 @@
+//! The `body` of a function: blocks, instructions and operands in flat arrays.
+//!
+//! An error costs one line. Its instruction stays, marked `broken`, with the registers that it names.
+
+mod block;
+mod flags;
+mod instruction;
+mod lexer;
+mod memory;
+mod metadata;
+mod operand;
+mod parser;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use index_vec::{IndexVec, define_index_type};
+
+pub use self::flags::{BlockFlags, InstructionFlags, MemoryFlags, RegisterFlags};
+pub use self::operand::{FloatFormat, FloatPredicate, IntegerPredicate};
+use self::parser::Parser;
+pub use self::types::{Element, Type};
+use crate::{Diagnostic, Ids, Span};
+
+/// Reads the body that lies at `span` of `text`.
+pub fn parse(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
+    let mut parser = Parser::new(text, span, diagnostics);
+    parser.lines();
+    parser.body
+}
+
+/// Reads a field's value that is one name in the body's syntax, such as `$edi`, `%stack.0` or `!12`.
+pub fn parse_reference(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Option<Reference> {
+    let mut parser = Parser::new(text, span, diagnostics);
+    let id = parser.lone_reference().ok()?;
+    Some(parser.body.references[id])
+}
+
+define_index_type! {
+    /// A block's position in the layout, which need not be the number in its label.
+    pub struct BlockId = u32;
+}
+define_index_type! { pub struct InstructionId = u32; }
+define_index_type! { pub struct OperandId = u32; }
+define_index_type! { pub struct MemoryOperandId = u32; }
+define_index_type! { pub struct ReferenceId = u32; }
+
+#[derive(Debug, Default)]
+pub struct Body {
+    pub blocks: IndexVec<BlockId, Block>,
+    pub instructions: IndexVec<InstructionId, Instruction>,
+    pub operands: IndexVec<OperandId, Operand>,
+    pub memory_operands: IndexVec<MemoryOperandId, MemoryOperand>,
+    /// In the order of the text.
+    pub references: IndexVec<ReferenceId, Reference>,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    /// From the label to the end of the last line of code.
+    pub span: Span,
+    /// `bb.3.loop`; empty for instructions that come before any label.
+    pub label: Span,
+    /// The end of the label's `:`.
+    pub header_end: u32,
+    pub number: Option<u32>,
+    /// The IR block, named in the label or in its attributes.
+    pub ir_block: Option<ReferenceId>,
+    pub flags: BlockFlags,
+    pub call_frame_size: u64,
+    /// The last `successors:` list. Without one, llc takes the successors from the branches.
+    pub successor_list: Option<Span>,
+    pub successors: Vec<Successor>,
+    /// The last `liveins:` list.
+    pub live_in_list: Option<Span>,
+    pub live_ins: Vec<LiveIn>,
+    pub instructions: Ids<InstructionId>,
+    /// Whether the label or a list has an error, so that successors or live-ins may be missing.
+    pub broken: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Successor {
+    /// With the probability.
+    pub span: Span,
+    pub block: ReferenceId,
+    pub probability: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LiveIn {
+    pub register: ReferenceId,
+    pub lanes: Option<u64>,
+}
+
+#[derive(Debug)]
+pub struct Instruction {
+    /// Without indentation, comment and bundle braces.
+    pub span: Span,
+    /// Empty if the line breaks off before it.
+    pub opcode: Span,
+    pub flags: InstructionFlags,
+    pub block: BlockId,
+    /// In LLVM's order: as written, but implicit registers last.
+    pub operands: Ids<OperandId>,
+    pub memory_operands: Ids<MemoryOperandId>,
+    pub references: Ids<ReferenceId>,
+    pub debug_location: Option<ReferenceId>,
+    /// The `debug-instr-number`, or 0.
+    pub debug_number: u32,
+    /// Whether it follows a `{` that is still open. The head of a bundle does not.
+    pub inside_bundle: bool,
+    pub broken: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    /// With its flags, class, type and offset.
+    pub span: Span,
+    pub kind: OperandKind,
+    pub has_target_flags: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OperandKind {
+    Register(RegisterOperand),
+    Immediate(i64),
+    /// `i32 7`. The value is a decimal number of any length, `true` or `false`.
+    TypedImmediate {
+        width: u32,
+        value: Span,
+    },
+    /// `float 1.0`. The value is spelt as in LLVM IR.
+    FloatImmediate {
+        format: FloatFormat,
+        value: Span,
+    },
+    /// An immediate in a target's own spelling, such as `.id0_VALU_DEP_1`.
+    Mnemonic,
+    /// A block, stack object, global, index, mask or whatever else the reference's kind says.
+    Reference {
+        id: ReferenceId,
+        offset: i64,
+    },
+    ExternalSymbol,
+    McSymbol,
+    BlockAddress,
+    /// `CustomRegMask(..)`, with the registers that it preserves.
+    CustomRegisterMask(Ids<ReferenceId>),
+    LiveOut,
+    IntegerPredicate(IntegerPredicate),
+    FloatPredicate(FloatPredicate),
+    /// The text between the parentheses; see [`shuffle_mask`].
+    ShuffleMask(Span),
+    DebugInstructionReference {
+        instruction: u32,
+        operand: u32,
+    },
+    LaneMask(u64),
+    Cfi,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegisterOperand {
+    /// `%7`, `%sum`, `$eax` or `_`.
+    pub name: Span,
+    /// The index after the `.`, or empty.
+    pub subregister: Span,
+    /// The class, bank or `_` after the `:`, or empty.
+    pub class: Span,
+    pub ty: Option<Type>,
+    /// As written, plus `DEF` to the left of the `=`.
+    pub flags: RegisterFlags,
+    pub tied_def: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MemoryOperand {
+    pub span: Span,
+    pub flags: MemoryFlags,
+    /// `None` for `unknown-size`.
+    pub ty: Option<Type>,
+    pub ordering: Option<AtomicOrdering>,
+    /// The IR value, global or stack object that is accessed.
+    pub base: Option<ReferenceId>,
+    pub offset: i64,
+    /// Of the base, where it is written.
+    pub alignment: Option<u64>,
+    pub address_space: Option<u32>,
+    /// The `!range` node.
+    pub range: Option<ReferenceId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOrdering {
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
+}
+
+/// A name for something outside its instruction, other than an opcode or a register operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub kind: ReferenceKind,
+    pub span: Span,
+    /// The 3 of `%bb.3.loop`, `@3` or `!3`.
+    pub number: Option<u32>,
+    /// The `loop` of `%bb.3.loop`, without sigil or quotes; empty if there is none.
+    pub name: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ReferenceKind {
+    Block,
+    Stack,
+    FixedStack,
+    Constant,
+    JumpTable,
+    Global,
+    IrValue,
+    /// A constant in backquotes.
+    IrConstant,
+    IrBlock,
+    /// The block of a `blockaddress`, whose function is the reference before it.
+    AddressedIrBlock,
+    Metadata,
+    InlineExpression,
+    /// `!DILocation(..)`; the references to its scope and inlining site follow it.
+    InlineLocation,
+    SubregisterIndex,
+    RegisterMask,
+    Intrinsic,
+    TargetIndex,
+    TargetFlag,
+    MemoryFlag,
+    /// In `liveins:`, `liveout(..)`, `CustomRegMask(..)` or a field.
+    PhysicalRegister,
+    CfiRegister,
+    /// Only in a field.
+    VirtualRegister,
+}
+
+/// The elements of an [`OperandKind::ShuffleMask`]; `None` is `undef`.
+pub fn shuffle_mask(elements: &str) -> impl Iterator<Item = Option<u32>> + Clone {
+    elements.split(',').map(|element| element.trim().parse().ok())
+}

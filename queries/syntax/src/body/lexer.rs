@@ -1,0 +1,313 @@
+//! The tokens of a body.
+
+use memchr::{memchr2, memmem};
+
+use super::ReferenceKind;
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// An identifier or a keyword.
+    Word,
+    Integer,
+    Hex,
+    Float,
+    VirtualRegister,
+    PhysicalRegister,
+    Label,
+    Reference(ReferenceKind),
+    ExternalSymbol,
+    McSymbol,
+    /// `!range`, `!DIExpression` and the like.
+    MetadataKeyword,
+    String,
+    Punctuation(u8),
+    DoubleColon,
+    Newline,
+    End,
+    Bad(Fault),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    Character,
+    UnclosedComment,
+    UnclosedQuote,
+    UnclosedSymbol,
+    BlockNumber,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub span: Span,
+    /// The digits of a numbered reference.
+    pub number: Span,
+    /// A reference's name, without sigil or quotes.
+    pub name: Span,
+}
+
+pub(super) struct Lexer<'a> {
+    /// The document up to the end of the body.
+    bytes: &'a [u8],
+    position: usize,
+    /// Spares a search to the end of the body for each further `/*`.
+    no_comment_closes: bool,
+}
+
+const IN_WORD: u8 = 1;
+const IN_REGISTER: u8 = 2;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$') {
+            classes[byte as usize] = IN_WORD | IN_REGISTER;
+        }
+        byte += 1;
+    }
+    classes[b'.' as usize] = IN_WORD;
+    classes
+};
+
+/// What follows the prefix of a `%` reference.
+enum Shape {
+    Number,
+    NumberAndName,
+    NumberOrName,
+    Name,
+}
+
+const PERCENT_REFERENCES: [(&str, ReferenceKind, Shape); 7] = [
+    ("%subreg.", ReferenceKind::SubregisterIndex, Shape::Name),
+    ("%stack.", ReferenceKind::Stack, Shape::NumberAndName),
+    ("%ir.", ReferenceKind::IrValue, Shape::NumberOrName),
+    ("%ir-block.", ReferenceKind::IrBlock, Shape::NumberOrName),
+    ("%fixed-stack.", ReferenceKind::FixedStack, Shape::Number),
+    ("%const.", ReferenceKind::Constant, Shape::Number),
+    ("%jump-table.", ReferenceKind::JumpTable, Shape::Number),
+];
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, span: Span) -> Self {
+        let bytes = &text.as_bytes()[..span.end as usize];
+        Lexer { bytes, position: span.start as usize, no_comment_closes: false }
+    }
+
+    /// Overwrites `token` with the next one.
+    pub fn advance(&mut self, token: &mut Token) {
+        self.skip_blanks();
+        if self.peek(0) == b';' {
+            self.position = self.line_end();
+        } else if self.peek(0) == b'/' && self.peek(1) == b'*' {
+            self.skip_block_comment();
+        }
+        let start = self.position;
+        (token.number, token.name) = Default::default();
+        token.kind = self.kind(token);
+        token.span = Span::new(start, self.position);
+    }
+
+    fn kind(&mut self, token: &mut Token) -> Kind {
+        let start = self.position;
+        let Some(&first) = self.bytes.get(start) else { return Kind::End };
+        match first {
+            b'b' if self.eat("bb.") => self.block(Kind::Label, token),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
+                self.run(IN_WORD);
+                Kind::Word
+            }
+            b'%' => self.percent(token),
+            b'$' => {
+                self.position += 1;
+                token.name = self.run(IN_REGISTER);
+                Kind::PhysicalRegister
+            }
+            b'0'..=b'9' => self.numeral(),
+            b'-' if self.peek(1).is_ascii_digit() => self.numeral(),
+            b'\n' | b'\r' => {
+                self.position += 1;
+                Kind::Newline
+            }
+            b':' if self.eat("::") => Kind::DoubleColon,
+            b'<' if self.eat("<mcsymbol ") => match self.name(Kind::McSymbol, token) {
+                Kind::McSymbol if !self.eat(">") => Kind::Bad(Fault::UnclosedSymbol),
+                kind => kind,
+            },
+            b',' | b'.' | b'=' | b':' | b'(' | b')' | b'{' | b'}' | b'+' | b'-' | b'<' | b'>' => {
+                self.position += 1;
+                Kind::Punctuation(first)
+            }
+            b'@' => {
+                self.position += 1;
+                self.number_or_name(Kind::Reference(ReferenceKind::Global), token)
+            }
+            b'&' => {
+                self.position += 1;
+                self.name(Kind::ExternalSymbol, token)
+            }
+            b'!' => self.exclamation(token),
+            b'"' => self.quoted(Kind::String, token),
+            b'`' => self.quoted(Kind::Reference(ReferenceKind::IrConstant), token),
+            b'/' if self.no_comment_closes && self.peek(1) == b'*' => {
+                self.position = self.line_end();
+                Kind::Bad(Fault::UnclosedComment)
+            }
+            _ => {
+                self.position += 1;
+                self.take_while(|byte| byte & 0xc0 == 0x80);
+                Kind::Bad(Fault::Character)
+            }
+        }
+    }
+
+    fn percent(&mut self, token: &mut Token) -> Kind {
+        let start = self.position;
+        if self.peek(1).is_ascii_digit() {
+            self.position += 1;
+            token.number = self.digits();
+            return Kind::VirtualRegister;
+        }
+        if self.eat("%bb.") {
+            return self.block(Kind::Reference(ReferenceKind::Block), token);
+        }
+        if let Some((_, kind, shape)) = PERCENT_REFERENCES.iter().find(|(prefix, ..)| self.eat(prefix)) {
+            let kind = Kind::Reference(*kind);
+            match shape {
+                Shape::Name => return self.name(kind, token),
+                Shape::NumberOrName => return self.number_or_name(kind, token),
+                // llc takes `%stack.x` for a subregister of a register named `stack`.
+                _ if !self.peek(0).is_ascii_digit() => self.position = start,
+                Shape::NumberAndName => return self.block(kind, token),
+                Shape::Number => {
+                    token.number = self.digits();
+                    return kind;
+                }
+            }
+        }
+        self.position += 1;
+        token.name = self.run(IN_REGISTER);
+        if token.name.is_empty() { Kind::Bad(Fault::Character) } else { Kind::VirtualRegister }
+    }
+
+    /// A number and an optional `.name`, as blocks and stack objects have them.
+    fn block(&mut self, kind: Kind, token: &mut Token) -> Kind {
+        token.number = self.digits();
+        if token.number.is_empty() {
+            self.run(IN_WORD);
+            return Kind::Bad(Fault::BlockNumber);
+        }
+        if self.eat(".") {
+            token.name = self.run(IN_WORD);
+        }
+        kind
+    }
+
+    fn exclamation(&mut self, token: &mut Token) -> Kind {
+        self.position += 1;
+        token.number = self.digits();
+        if !token.number.is_empty() {
+            Kind::Reference(ReferenceKind::Metadata)
+        } else if self.run(IN_WORD).is_empty() {
+            Kind::Punctuation(b'!')
+        } else {
+            Kind::MetadataKeyword
+        }
+    }
+
+    fn numeral(&mut self) -> Kind {
+        if self.peek(0) == b'0' && matches!(self.peek(1), b'x' | b'X') {
+            let is_float = matches!(self.peek(2), b'H' | b'K' | b'L' | b'M' | b'R');
+            let prefix = 2 + usize::from(is_float);
+            if self.peek(prefix).is_ascii_hexdigit() {
+                self.position += prefix;
+                self.take_while(|byte| byte.is_ascii_hexdigit());
+                return if is_float { Kind::Float } else { Kind::Hex };
+            }
+        }
+        self.position += 1;
+        self.digits();
+        if !self.eat(".") {
+            return Kind::Integer;
+        }
+        self.digits();
+        let prefix = 1 + usize::from(matches!(self.peek(1), b'+' | b'-'));
+        if matches!(self.peek(0), b'e' | b'E') && self.peek(prefix).is_ascii_digit() {
+            self.position += prefix;
+            self.digits();
+        }
+        Kind::Float
+    }
+
+    fn number_or_name(&mut self, kind: Kind, token: &mut Token) -> Kind {
+        token.number = self.digits();
+        if token.number.is_empty() { self.name(kind, token) } else { kind }
+    }
+
+    fn name(&mut self, kind: Kind, token: &mut Token) -> Kind {
+        if self.peek(0) == b'"' {
+            return self.quoted(kind, token);
+        }
+        token.name = self.run(IN_WORD);
+        kind
+    }
+
+    fn quoted(&mut self, kind: Kind, token: &mut Token) -> Kind {
+        let quote = self.peek(0);
+        self.position += 1;
+        token.name = self.take_while(|byte| byte != quote && byte != b'\n' && byte != b'\r');
+        if self.peek(0) != quote {
+            return Kind::Bad(Fault::UnclosedQuote);
+        }
+        self.position += 1;
+        kind
+    }
+
+    fn skip_block_comment(&mut self) {
+        if self.no_comment_closes {
+            return;
+        }
+        match memmem::find(&self.bytes[self.position + 1..], b"*/") {
+            Some(length) => {
+                self.position += length + 3;
+                self.skip_blanks();
+            }
+            None => self.no_comment_closes = true,
+        }
+    }
+
+    fn line_end(&self) -> usize {
+        memchr2(b'\n', b'\r', &self.bytes[self.position..])
+            .map_or(self.bytes.len(), |length| self.position + length)
+    }
+
+    fn skip_blanks(&mut self) {
+        self.take_while(|byte| byte == b' ' || byte == b'\t');
+    }
+
+    fn digits(&mut self) -> Span {
+        self.take_while(|byte| byte.is_ascii_digit())
+    }
+
+    fn run(&mut self, class: u8) -> Span {
+        self.take_while(|byte| CLASSES[byte as usize] & class != 0)
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> Span {
+        let start = self.position;
+        let rest = &self.bytes[start..];
+        self.position += rest.iter().position(|&byte| !wanted(byte)).unwrap_or(rest.len());
+        Span::new(start, self.position)
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        let found = self.bytes[self.position..].starts_with(prefix.as_bytes());
+        self.position += if found { prefix.len() } else { 0 };
+        found
+    }
+
+    fn peek(&self, ahead: usize) -> u8 {
+        self.bytes.get(self.position + ahead).copied().unwrap_or(0)
+    }
+}

@@ -1,0 +1,135 @@
+//! GlobalISel's low-level types.
+
+use std::fmt;
+
+use super::lexer::Kind;
+use super::parser::{Parsed, Parser};
+use crate::Span;
+
+/// `s32`, `p0`, `<4 x s32>` or `<vscale x 2 x p0>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    /// The width of a scalar element, or the address space of a pointer.
+    parameter: u32,
+    /// 0 unless it is a vector.
+    count: u16,
+    pointer: bool,
+    scalable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    Scalar { bits: u32 },
+    Pointer { address_space: u32 },
+}
+
+impl Type {
+    pub const fn scalar(bits: u32) -> Type {
+        Type { parameter: bits, count: 0, pointer: false, scalable: false }
+    }
+
+    pub const fn element(self) -> Element {
+        if self.pointer {
+            Element::Pointer { address_space: self.parameter }
+        } else {
+            Element::Scalar { bits: self.parameter }
+        }
+    }
+
+    /// The type of one element; the type itself unless it is a vector.
+    pub const fn element_type(self) -> Type {
+        Type { count: 0, scalable: false, ..self }
+    }
+
+    /// 1 unless it is a vector; the least count of a scalable vector.
+    pub const fn element_count(self) -> u32 {
+        if self.count == 0 { 1 } else { self.count as u32 }
+    }
+
+    pub const fn is_scalar(self) -> bool {
+        self.count == 0 && !self.pointer
+    }
+
+    pub const fn is_pointer(self) -> bool {
+        self.count == 0 && self.pointer
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.count != 0
+    }
+
+    pub const fn is_scalable(self) -> bool {
+        self.scalable
+    }
+
+    /// Whether it is a pointer or a vector of them.
+    pub const fn has_pointers(self) -> bool {
+        self.pointer
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.count {
+            0 => write!(f, "{}{}", if self.pointer { 'p' } else { 's' }, self.parameter),
+            count => write!(
+                f,
+                "<{}{count} x {}>",
+                if self.scalable { "vscale x " } else { "" },
+                self.element_type()
+            ),
+        }
+    }
+}
+
+const MOST_BITS: u32 = u16::MAX as u32;
+const LAST_ADDRESS_SPACE: u32 = (1 << 24) - 1;
+
+impl Parser<'_> {
+    pub(super) fn ty(&mut self) -> Parsed<Type> {
+        if !self.eat(b'<') {
+            // `s0` is the type of a convergence token.
+            return self.element(0, "a type such as `s32`, `p0` or `<4 x s32>`");
+        }
+        let scalable = self.eat_word("vscale");
+        if scalable {
+            self.times()?;
+        }
+        let span = self.token.span;
+        let count = self.integer("a number of elements")?;
+        if count == 0 {
+            return self.fail(span, "a vector has at least one element");
+        }
+        self.times()?;
+        let element = self.element(1, "an element type such as `s32` or `p0`")?;
+        self.expect(b'>')?;
+        Ok(Type { count, scalable, ..element })
+    }
+
+    fn times(&mut self) -> Parsed {
+        if self.eat_word("x") { Ok(()) } else { self.expected("`x`") }
+    }
+
+    fn element(&mut self, fewest_bits: u32, what: &str) -> Parsed<Type> {
+        let (pointer, digits) = match self.word().as_bytes() {
+            [letter @ (b's' | b'p'), digits @ ..]
+                if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
+            {
+                (*letter == b'p', Span { start: self.token.span.start + 1, ..self.token.span })
+            }
+            _ => return self.expected(what),
+        };
+        self.expect_kind(Kind::Word, what)?;
+        let (range, what) = if pointer {
+            (0..=LAST_ADDRESS_SPACE, "an address space")
+        } else {
+            (fewest_bits..=MOST_BITS, "a width")
+        };
+        match self.text[digits].parse() {
+            Ok(parameter) if range.contains(&parameter) => {
+                Ok(Type { parameter, count: 0, pointer, scalable: false })
+            }
+            _ => self.out_of_range(digits, what),
+        }
+    }
+}

@@ -5,4 +5,19 @@ crate::codes! {
     HASH_COMMENT = Error "hash-comment";
     /// The text of an instruction, a block label or a block's lists is not well formed.
     SYNTAX = Error "syntax";
+    /// The YAML around the instructions is not well formed.
+    YAML = Error "yaml";
+    /// A field has a name that llc does not know in this place. The keys of `machineFunctionInfo` depend on
+    /// the back end, and some keys on the LLVM release.
+    UNKNOWN_KEY = Error "unknown-key";
+    /// A field is given twice.
+    DUPLICATE_KEY = Error "duplicate-key";
+    /// A required field is left out.
+    MISSING_KEY = Error "missing-key";
+    /// A field's value is of the wrong kind, or out of its range.
+    INVALID_VALUE = Error "invalid-value";
+    /// The embedded LLVM IR is not well formed. Only its outline is checked: declarations, names and brackets.
+    INVALID_IR = Error "invalid-ir";
+    /// The file is not LLVM Machine IR. rustc also names its files `.mir`; `exclude` in `mir-lsp.toml` skips them.
+    NOT_MIR = Error "not-mir";
 }

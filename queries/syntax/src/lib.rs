@@ -7,8 +7,14 @@ pub mod body;
 pub mod codes;
 mod diagnostic;
 mod ids;
+pub mod ir;
+pub mod lines;
+pub mod run;
+pub mod schema;
 mod span;
 mod spelling;
+pub mod stream;
+pub mod yaml;
 
 pub use diagnostic::{Code, Diagnostic, Fix, Severity};
 pub use ids::Ids;

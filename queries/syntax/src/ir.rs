@@ -1,0 +1,294 @@
+//! An index of the embedded LLVM IR module: what it declares, and where.
+//!
+//! This is no IR parser. It knows where each declaration starts and ends, reads the few parts that
+//! Machine IR refers to, and reports only errors that are certain. A function's body is read when first
+//! asked for.
+
+mod lexer;
+mod locals;
+mod parser;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+pub use self::lexer::unescape;
+use self::lexer::{Lexer, Token};
+use crate::stream::first_content;
+use crate::yaml::block;
+use crate::{Diagnostic, Span};
+
+/// Spans count from the start of the module's document.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    text: Box<str>,
+    triple: Option<Span>,
+    datalayout: Option<Span>,
+    globals: Vec<GlobalData>,
+    names: Names,
+    attribute_groups: FxHashMap<u32, Vec<Attribute>>,
+    metadata: FxHashMap<u32, MetadataData>,
+}
+
+/// A value's name without its sigil, quotes and escapes, or an unnamed value's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Name<'a> {
+    Named(&'a str),
+    Numbered(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalKind {
+    Function,
+    Variable,
+    /// An alias or an ifunc.
+    Alias,
+}
+
+/// An argument, a block or an instruction's result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Local {
+    pub kind: LocalKind,
+    /// Its name where it is defined, or its first word if no name is written.
+    pub span: Span,
+    /// Whether its type is certainly not a pointer.
+    pub never_pointer: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LocalKind {
+    Argument,
+    Block,
+    Alloca,
+    Instruction,
+}
+
+impl Module {
+    /// `text` is a document of the kind `Module`.
+    pub fn parse(text: &str) -> (Module, Vec<Diagnostic>) {
+        let mut module = Module { text: text.into(), ..Module::default() };
+        let mut diagnostics = Vec::new();
+        if let Some(header) =
+            first_content(text, 0).filter(|content| text[content.offset..].starts_with(['|', '>']))
+        {
+            let content = block::scan_module(text, header.offset, &mut diagnostics).content;
+            parser::parse(Lexer::new(text, content), &mut module, &mut diagnostics);
+        }
+        (module, diagnostics)
+    }
+
+    /// Empty if the file has no module; llc then makes up a function for each name.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn triple(&self) -> Option<&str> {
+        self.triple.map(|span| &self.text[span]).filter(|triple| !triple.is_empty())
+    }
+
+    pub fn datalayout(&self) -> Option<&str> {
+        self.datalayout.map(|span| &self.text[span])
+    }
+
+    pub fn globals(&self) -> impl Iterator<Item = Global<'_>> {
+        self.globals.iter().map(|data| Global { module: self, data })
+    }
+
+    pub fn global(&self, name: Name) -> Option<Global<'_>> {
+        Some(Global { module: self, data: &self.globals[self.names.get(name)?] })
+    }
+
+    pub fn function(&self, name: &str) -> Option<Global<'_>> {
+        self.global(Name::Named(name)).filter(|global| global.is_function())
+    }
+
+    pub fn metadata(&self, number: u32) -> Option<Metadata<'_>> {
+        let data = self.metadata.get(&number)?;
+        Some(Metadata {
+            kind: &self.text[data.kind],
+            span: data.span,
+            text: &self.text,
+            operands: data.operands,
+        })
+    }
+
+    /// In no order.
+    pub fn metadata_numbers(&self) -> impl Iterator<Item = u32> {
+        self.metadata.keys().copied()
+    }
+}
+
+impl PartialEq for Module {
+    fn eq(&self, other: &Module) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Module {}
+
+#[derive(Clone, Copy)]
+pub struct Global<'a> {
+    module: &'a Module,
+    data: &'a GlobalData,
+}
+
+impl<'a> Global<'a> {
+    /// Without `@`, quotes and escapes.
+    pub fn name(self) -> Cow<'a, str> {
+        unescape(&self.module.text[self.data.name][1..])
+    }
+
+    /// With the `@`.
+    pub fn name_span(self) -> Span {
+        self.data.name
+    }
+
+    /// The declaration, without a function's body.
+    pub fn span(self) -> Span {
+        self.data.header
+    }
+
+    pub fn kind(self) -> GlobalKind {
+        self.data.kind
+    }
+
+    pub fn is_function(self) -> bool {
+        self.kind() == GlobalKind::Function
+    }
+
+    pub fn is_definition(self) -> bool {
+        self.data.is_definition
+    }
+
+    /// In bytes, if it is written.
+    pub fn alignment(self) -> Option<u64> {
+        self.data.alignment
+    }
+
+    /// As written, or 0.
+    pub fn address_space(self) -> u32 {
+        self.data.address_space
+    }
+
+    /// The value of `"name"="value"` or `name(value)`, among its own attributes and its groups'. It is
+    /// empty for an attribute that has none.
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        let text = &*self.module.text;
+        let groups = self.data.groups.iter().filter_map(|group| self.module.attribute_groups.get(group));
+        let mut all = self.data.attributes.iter().chain(groups.flatten());
+        all.rfind(|attribute| &text[attribute.name] == name).map(|attribute| &text[attribute.value])
+    }
+
+    pub fn has_attribute(self, name: &str) -> bool {
+        self.attribute(name).is_some()
+    }
+
+    /// Unnamed values count from 0 in the order of the text, whatever numbers are written.
+    pub fn local(self, name: Name) -> Option<&'a Local> {
+        let locals = self.read_locals();
+        Some(&locals.all[locals.names.get(name)?])
+    }
+
+    /// In no order.
+    pub fn locals(self) -> impl Iterator<Item = (Name<'a>, &'a Local)> {
+        let locals = self.read_locals();
+        locals.names.iter().map(|(name, index)| (name, &locals.all[index]))
+    }
+
+    fn read_locals(self) -> &'a locals::Locals {
+        self.data.locals.get_or_init(|| locals::read(&self.module.text, self.data.parameters, self.data.body))
+    }
+}
+
+/// A numbered metadata node.
+#[derive(Clone, Copy)]
+pub struct Metadata<'a> {
+    /// Such as `DILocation`; empty for a tuple.
+    pub kind: &'a str,
+    /// From `!N` to the closing bracket.
+    pub span: Span,
+    text: &'a str,
+    operands: Span,
+}
+
+impl<'a> Metadata<'a> {
+    /// The texts between the commas: `i32 1`, `!2`, `line: 3`.
+    pub fn operands(self) -> impl Iterator<Item = &'a str> {
+        let mut lexer = Lexer::new(self.text, self.operands);
+        std::iter::from_fn(move || {
+            let mut operand = None;
+            while !matches!(lexer.token, Token::End | Token::Punctuation(b',')) {
+                let part = lexer.skip_tree();
+                operand = Some(part.cover(operand.unwrap_or(part)));
+            }
+            lexer.advance();
+            operand.map(|span| &self.text[span])
+        })
+    }
+
+    /// The text after `name:`.
+    pub fn field(self, name: &str) -> Option<&'a str> {
+        self.operands().find_map(|operand| Some(operand.strip_prefix(name)?.strip_prefix(':')?.trim_start()))
+    }
+}
+
+#[derive(Clone, Debug)]
+struct GlobalData {
+    kind: GlobalKind,
+    name: Span,
+    header: Span,
+    is_definition: bool,
+    alignment: Option<u64>,
+    address_space: u32,
+    attributes: Vec<Attribute>,
+    groups: Vec<u32>,
+    /// Both inside their brackets.
+    parameters: Span,
+    body: Span,
+    locals: OnceLock<locals::Locals>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Attribute {
+    name: Span,
+    value: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct MetadataData {
+    span: Span,
+    kind: Span,
+    operands: Span,
+}
+
+/// From names to indices.
+#[derive(Clone, Debug, Default)]
+struct Names {
+    named: FxHashMap<Box<str>, usize>,
+    numbered: FxHashMap<u32, usize>,
+}
+
+impl Names {
+    fn get(&self, name: Name) -> Option<usize> {
+        match name {
+            Name::Named(name) => self.named.get(name).copied(),
+            Name::Numbered(number) => self.numbered.get(&number).copied(),
+        }
+    }
+
+    /// Returns the index that the name had before.
+    fn insert(&mut self, name: Name, index: usize) -> Option<usize> {
+        match name {
+            Name::Named(name) => self.named.insert(name.into(), index),
+            Name::Numbered(number) => self.numbered.insert(number, index),
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (Name<'_>, usize)> {
+        let named = self.named.iter().map(|(name, &index)| (Name::Named(name), index));
+        named.chain(self.numbered.iter().map(|(&number, &index)| (Name::Numbered(number), index)))
+    }
+}

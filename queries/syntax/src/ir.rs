@@ -75,7 +75,12 @@ impl Module {
             first_content(text, 0).filter(|content| text[content.offset..].starts_with(['|', '>']))
         {
             let content = block::scan_module(text, header.offset, &mut diagnostics).content;
-            parser::parse(Lexer::new(text, content), &mut module, &mut diagnostics);
+            let mut ir_errors = Vec::new();
+            parser::parse(Lexer::new(text, content), &mut module, &mut ir_errors);
+            // A line that breaks the block need not be IR at all.
+            if diagnostics.is_empty() {
+                diagnostics = ir_errors;
+            }
         }
         (module, diagnostics)
     }

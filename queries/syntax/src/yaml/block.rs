@@ -86,7 +86,7 @@ fn scan(
             break;
         } else if !rest.is_empty() || interruption.is_none() {
             let (line, margin) = interruption.take().unwrap_or((line, margin));
-            if !std::mem::replace(&mut previous_was_stray, true) {
+            if !std::mem::replace(&mut previous_was_stray, !inside) {
                 diagnostics.push(stray_line(text, line, margin, indent.unwrap_or(parent + 2)));
             }
         }

@@ -214,12 +214,24 @@ impl Parser<'_> {
         };
         let (start, line) = (self.at, self.line);
         let present = self.next_token() && !matches!(self.peek(), Some(b',' | b'}' | b']'));
-        if present && (self.line == line || !self.leaves_flow(place.parent)) {
+        if present && self.at_item() && self.column() > place.parent && self.depth < DEEPEST {
+            self.list_in_flow(key, place);
+        } else if present && (self.line == line || !self.leaves_flow(place.parent)) {
             self.inline_value(Place { key, ..place });
         } else {
             self.leaf(Kind::Empty, key, Span::new(start, start));
         }
         true
+    }
+
+    /// Items with dashes inside `{ ... }`, which YAML forbids and llc prints for `fwdArgRegs`.
+    fn list_in_flow(&mut self, key: Span, place: Place) {
+        let list = self.open(Kind::List, key);
+        while self.next_token() && self.at_item() && self.column() > place.parent {
+            self.at = self.blanks_end(self.at + 1);
+            self.inline_value(place);
+        }
+        self.close(list, None);
     }
 
     fn starts_line(&self, previous_line: usize, previous_end: usize) -> bool {

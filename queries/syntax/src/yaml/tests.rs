@@ -34,6 +34,16 @@ fn reads_what_llc_reads() {
 }
 
 #[test]
+fn reads_call_sites_as_llc_prints_them() {
+    check(
+        "c:\n  - { bb: 0, r:\n      - { arg: 0 }\n      - { arg: 1 } }\n  - { bb: 1, r: [] }\n",
+        expect![[r#"
+        {c: [{bb: "0", r: [{arg: "0"}, {arg: "1"}]}, {bb: "1", r: []}]}
+    "#]],
+    );
+}
+
+#[test]
 fn recovers_inside_brackets() {
     check(
         "r:\n  - { id: 0 class: a }\n  - { id: 1, reg: %0 }\n  - { id: 2\n  - { id:3 }\nbody: |\n  x\n",
@@ -73,10 +83,11 @@ fn a_stray_line_does_not_end_the_body() {
     check(
         "body: |\n  bb.0:\n# note\n    A\n B\n    C\n\tD\nname: f\n",
         expect![[r##"
-        {body: "  bb.0:\n# note\n    A\n B\n    C\n\tD\n", name: "f"}
-        "# note": this `#` comment ends the block for llc; inside it, comments are indented and start with `;`
-        "\t": a tab ends the block for llc; its lines start with 2 spaces
-    "##]],
+            {body: "  bb.0:\n# note\n    A\n B\n    C\n\tD\n", name: "f"}
+            "# note": this `#` comment ends the block for llc; inside it, comments are indented and start with `;`
+            "B": this line must be indented by at least 2 spaces, like the block's first
+            "\t": a tab ends the block for llc; its lines start with 2 spaces
+        "##]],
     );
 }
 

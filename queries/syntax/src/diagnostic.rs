@@ -12,6 +12,16 @@ pub enum Severity {
     Hint,
 }
 
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Hint => "hint",
+        }
+    }
+}
+
 /// A kind of finding. `mir-lsp explain` and the manual's list are made from these.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Code {
@@ -19,6 +29,20 @@ pub struct Code {
     pub severity: Severity,
     /// Markdown; the first sentence is the summary.
     pub explanation: &'static str,
+}
+
+impl Code {
+    /// The explanation without the space that starts each line of a doc comment.
+    pub fn text(&self) -> String {
+        let lines = self.explanation.lines().map(|line| line.strip_prefix(' ').unwrap_or(line));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The first sentence, on one line.
+    pub fn summary(&self) -> String {
+        let text = self.text().replace('\n', " ");
+        text.split_inclusive(". ").next().unwrap_or_default().trim_end().into()
+    }
 }
 
 /// Declares a crate's codes, each with its explanation as the doc comment, and lists them in `ALL`.
@@ -73,6 +97,14 @@ impl Diagnostic {
     /// Adds a fix that a person has to choose.
     pub fn possible_fix(self, title: impl Into<String>, edit: TextEdit) -> Diagnostic {
         self.with_fix(title.into(), edit, false)
+    }
+
+    /// The same finding, in a text that has `by` more bytes in front.
+    pub fn shifted(mut self, by: u32) -> Diagnostic {
+        let related = self.related.iter_mut().map(|(span, _)| span);
+        let edited = self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span);
+        related.chain(edited).chain([&mut self.span]).for_each(|span| *span = span.shifted(by));
+        self
     }
 
     fn with_fix(mut self, title: String, edit: TextEdit, certain: bool) -> Diagnostic {

@@ -19,3 +19,4 @@ pub mod yaml;
 pub use diagnostic::{Code, Diagnostic, Fix, Severity};
 pub use ids::Ids;
 pub use span::{Span, TextEdit, apply_edits};
+pub use spelling::nearest_names;

@@ -24,7 +24,7 @@ impl Diagnostic {
 }
 
 /// The names that the fewest slips separate from `written`, case aside.
-fn nearest_names<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+pub fn nearest_names<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let mut fewest = if written.len() > 4 { 2 } else { 1 };
     let mut nearest = Vec::new();
     for name in known {

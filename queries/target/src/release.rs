@@ -1,0 +1,126 @@
+//! One LLVM build: its back ends and what they share.
+
+use std::sync::{LazyLock, OnceLock};
+
+use crate::backend::{Backend, BackendData, Pass};
+use crate::pack::{self, Contents, PackError, Shared};
+use crate::{Subtarget, triple};
+
+/// The built-in packs, oldest first.
+static BUILT_IN: [LazyLock<Release>; 1] =
+    [LazyLock::new(|| built_in(include_bytes!("../packs/llvm-22.pack")))];
+
+/// A release of LLVM, or an imported build of it.
+#[derive(Clone, Copy)]
+pub struct Release(&'static ReleaseData);
+
+struct ReleaseData {
+    contents: Contents,
+    backends: Vec<OnceLock<BackendData>>,
+    shared: OnceLock<Shared>,
+}
+
+crate::backend::by_identity!(Release, |release| release.version());
+
+impl Release {
+    /// The major versions that are built in, oldest first.
+    pub const MAJORS: [u32; 1] = [22];
+
+    pub fn newest() -> Self {
+        *BUILT_IN[BUILT_IN.len() - 1]
+    }
+
+    pub fn built_in(major: u32) -> Option<Self> {
+        Self::MAJORS.iter().position(|&known| known == major).map(|index| *BUILT_IN[index])
+    }
+
+    /// Reads an imported pack, which then stays in memory.
+    pub fn from_pack(bytes: Vec<u8>) -> Result<Self, PackError> {
+        pack::verify(&bytes)?;
+        pack::read(bytes.leak()).map(Self::new)
+    }
+
+    fn new(contents: Contents) -> Self {
+        let backends = contents.backends.iter().map(|_| OnceLock::new()).collect();
+        Self(Box::leak(Box::new(ReleaseData { contents, backends, shared: OnceLock::new() })))
+    }
+
+    pub fn major(self) -> u32 {
+        self.0.contents.major
+    }
+
+    /// Such as `22.1.8`.
+    pub fn version(self) -> &'static str {
+        &self.0.contents.version
+    }
+
+    /// The subtarget for a triple or an `-march` name, if a back end takes it. `cpu` and `features` are as
+    /// for `-mcpu` and `-mattr`; like llc, this ignores those it does not know. The answer is cached.
+    pub fn subtarget(self, triple: &str, cpu: &str, features: &str) -> Option<Subtarget> {
+        Some(self.backend_for(triple)?.subtarget(triple, cpu, features))
+    }
+
+    /// The subtarget of no back end: only the target-independent opcodes, and no register but `$noreg`.
+    pub fn generic(self) -> Subtarget {
+        self.backend_at(0).subtarget("", "", "")
+    }
+
+    /// Every back end. This unpacks them all.
+    pub fn backends(self) -> impl Iterator<Item = Backend> {
+        (1..self.0.backends.len()).map(move |index| self.backend_at(index))
+    }
+
+    /// The back end that LLVM calls `name`, such as `AArch64`, in any case.
+    pub fn backend(self, name: &str) -> Option<Backend> {
+        let mut entries = self.0.contents.backends.iter();
+        entries.position(|entry| entry.name.eq_ignore_ascii_case(name)).map(|index| self.backend_at(index))
+    }
+
+    /// The back end for a triple or an `-march` name.
+    pub fn backend_for(self, triple: &str) -> Option<Backend> {
+        let entries = self.0.contents.backends.iter().enumerate();
+        let spellings =
+            entries.flat_map(|(index, entry)| entry.spellings.iter().map(move |arch| (&**arch, index)));
+        triple::closest_arch(triple, spellings).map(|index| self.backend_at(index))
+    }
+
+    /// The one back end that knows the most of these opcode and register names, if it knows more than half
+    /// of those that are not target-independent.
+    pub fn infer_backend(self, opcodes: &[&str], registers: &[&str]) -> Option<Backend> {
+        let known = |backend: Backend| {
+            opcodes.iter().filter(|name| backend.opcode(name).is_some()).count()
+                + registers.iter().filter(|name| backend.register(name).is_some()).count()
+        };
+        let shared = known(self.backend_at(0));
+        let particular = opcodes.len() + registers.len() - shared;
+        if particular == 0 {
+            return None;
+        }
+        let counts: Vec<_> = self.backends().map(|backend| (known(backend), backend)).collect();
+        let most = counts.iter().map(|&(count, _)| count).max()?;
+        let mut best = counts.iter().filter(|&&(count, _)| count == most);
+        let &(_, backend) = best.next()?;
+        (best.next().is_none() && 2 * most.saturating_sub(shared) > particular).then_some(backend)
+    }
+
+    /// The passes of `-run-pass` that belong to no back end.
+    pub fn passes(self) -> &'static [Pass] {
+        &self.shared().passes
+    }
+
+    pub(crate) fn shared(self) -> &'static Shared {
+        self.0.shared.get_or_init(|| self.0.contents.shared.unpack())
+    }
+
+    fn backend_at(self, index: usize) -> Backend {
+        let entry = &self.0.contents.backends[index];
+        Backend(
+            self.0.backends[index].get_or_init(|| BackendData::new(self, &entry.name, entry.tables.unpack())),
+        )
+    }
+}
+
+/// Skips the checksum, which would touch every page; a test checks it.
+fn built_in(bytes: &'static [u8]) -> Release {
+    Release::new(pack::read(bytes).expect("the built-in packs have the current format"))
+}

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, Range};
 
+use crate::lines::line_start;
+
 /// A byte range. Within a function it counts from the start of that function's document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -67,6 +69,15 @@ impl TextEdit {
 
     pub fn insert(offset: u32, text: impl Into<String>) -> TextEdit {
         TextEdit::replace(Span::at(offset), text)
+    }
+
+    /// Puts `line` above the one whose code starts at `offset`, with the same indentation and line ending.
+    pub fn line_before(text: &str, offset: u32, line: &str) -> TextEdit {
+        let start = line_start(text, offset as usize);
+        let indentation = &text[start..offset as usize];
+        let indentation = &indentation[..indentation.len() - indentation.trim_start().len()];
+        let ending = if text[..start].ends_with("\r\n") { "\r\n" } else { "\n" };
+        TextEdit::insert(offset, format!("{line}{ending}{indentation}"))
     }
 
     pub fn delete(span: Span) -> TextEdit {

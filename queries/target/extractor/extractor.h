@@ -83,7 +83,26 @@ inline json::Value classId(const TargetRegisterClass *Class) {
   return Class ? json::Value(Class->getID()) : json::Value(nullptr);
 }
 
-/// Whether the operand's class is a key: to the hardware mode's classes, or before LLVM 22 to pointer classes.
+/// `regclasses()` gives pointers up to LLVM 22 and references after it.
+inline std::vector<const TargetRegisterClass *> classesOf(const TargetRegisterInfo &Registers) {
+  std::vector<const TargetRegisterClass *> Classes;
+  for (unsigned ID = 0; ID < Registers.getNumRegClasses(); ++ID)
+    Classes.push_back(Registers.getRegClass(ID));
+  return Classes;
+}
+
+// A CPU's or a feature's texts became accessors during LLVM 23, so the version does not tell which there are.
+template <typename T> auto nameOf(const T &Entry) -> decltype(StringRef(Entry.Key)) { return Entry.Key; }
+template <typename T> auto nameOf(const T &Entry) -> decltype(StringRef(Entry.key())) { return Entry.key(); }
+template <typename T> auto descriptionOf(const T &Entry) -> decltype(StringRef(Entry.Desc)) {
+  return Entry.Desc;
+}
+template <typename T> auto descriptionOf(const T &Entry) -> decltype(StringRef(Entry.desc())) {
+  return Entry.desc();
+}
+
+/// Whether the operand's class is a key: to the hardware mode's classes, or before LLVM 22 to pointer
+/// classes.
 inline bool hasClassKey(const MCOperandInfo &Operand) {
 #if LLVM_VERSION_MAJOR >= 22
   return Operand.isLookupRegClassByHwMode();

@@ -1,9 +1,8 @@
-// The keys of machineFunctionInfo, and what llc prints for them.
+// The keys of machineFunctionInfo.
 
 #include "extractor.h"
 
 #include "llvm/CodeGen/MIRYamlMapping.h"
-#include "llvm/Support/YAMLParser.h"
 
 namespace extractor {
 namespace {
@@ -41,32 +40,6 @@ private:
   std::vector<std::string> Open;
 };
 
-void collectScalars(yaml::Node *Node, const std::string &Path, StringMap<std::string> &Scalars) {
-  if (auto *Scalar = dyn_cast<yaml::ScalarNode>(Node))
-    Scalars[Path] = Scalar->getRawValue().trim();
-  if (auto *Mapping = dyn_cast<yaml::MappingNode>(Node))
-    for (yaml::KeyValueNode &Entry : *Mapping) {
-      std::string Key = cast<yaml::ScalarNode>(Entry.getKey())->getRawValue().str();
-      collectScalars(Entry.getValue(), Path.empty() ? Key : Path + "." + Key, Scalars);
-    }
-}
-
-StringMap<std::string> printedValues(const Machine &M) {
-  StringMap<std::string> Scalars;
-  std::unique_ptr<yaml::MachineFunctionInfo> Info(M.target().convertFuncInfoToYAML(M.function()));
-  if (!Info)
-    return Scalars;
-  std::string Text;
-  raw_string_ostream Stream(Text);
-  yaml::Output Printer(Stream);
-  Printer.setWriteDefaultValues(true);
-  Printer << Info;
-  SourceMgr Sources;
-  yaml::Stream Documents(Text, Sources);
-  collectScalars(Documents.begin()->getRoot(), "", Scalars);
-  return Scalars;
-}
-
 } // namespace
 
 void writeFunctionInfo(json::OStream &Out, const Machine &M) {
@@ -75,11 +48,7 @@ void writeFunctionInfo(json::OStream &Out, const Machine &M) {
     return;
   KeyRecorder Recorder;
   Info->mappingImpl(Recorder);
-  StringMap<std::string> Printed = printedValues(M);
-  Out.attributeArray("function_info", [&] {
-    for (const std::string &Path : Recorder.Paths)
-      Out.value(json::Object{{"path", Path}, {"default", Printed.lookup(Path)}});
-  });
+  Out.attribute("function_info", json::Array(Recorder.Paths));
 }
 
 } // namespace extractor

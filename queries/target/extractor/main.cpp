@@ -11,9 +11,9 @@
 
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/InitializePasses.h"
+#include "llvm/Pass.h"
 #include "llvm/PassInfo.h"
 #include "llvm/PassRegistry.h"
-#include "llvm/Pass.h"
 #include "llvm/Support/ModRef.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/ARMTargetParser.h"
@@ -47,12 +47,12 @@ std::vector<std::string> archSpellings() {
   for (int Kind = Triple::UnknownArch + 1; Kind <= Triple::LastArchType; ++Kind)
     Names.push_back(Triple::getArchTypeName(Triple::ArchType(Kind)).str());
   for (const char *Alias :
-       {"i486",        "i586",        "i686",          "i786",          "amd64",     "x86_64h",
-        "arm64",       "arm64e",      "arm64ec",       "arm64_32",      "xscale",    "ppc",
-        "ppc32",       "ppcle",       "ppc32le",       "ppc64",         "ppc64le",   "powerpcspe",
-        "mipseb",      "mipsr6",      "mipsr6el",      "mips64r6",      "mips64r6el", "mipsn32",
-        "mipsn32el",   "mipsisa32r6", "mipsisa32r6el", "mipsisa64r6",   "mipsisa64r6el",
-        "systemz",     "sparc64",     "bpf",           "bpf_le",        "bpf_be"})
+       {"i486",      "i586",        "i686",          "i786",        "amd64",         "x86_64h",
+        "arm64",     "arm64e",      "arm64ec",       "arm64_32",    "xscale",        "ppc",
+        "ppc32",     "ppcle",       "ppc32le",       "ppc64",       "ppc64le",       "powerpcspe",
+        "mipseb",    "mipsr6",      "mipsr6el",      "mips64r6",    "mips64r6el",    "mipsn32",
+        "mipsn32el", "mipsisa32r6", "mipsisa32r6el", "mipsisa64r6", "mipsisa64r6el", "amdgcn",
+        "systemz",   "sparc64",     "bpf",           "bpf_le",      "bpf_be"})
     Names.push_back(Alias);
   for (const auto &Known : ARM::ARMArchNames) {
     if (!Known.Name.starts_with("armv"))
@@ -90,10 +90,17 @@ std::vector<Arch> newArchs() {
   for (const Target &TheTarget : TargetRegistry::targets()) {
     Triple TheTriple("--");
     std::string Error;
-    if (Seen.insert(&TheTarget).second && TargetRegistry::lookupTarget(TheTarget.getName(), TheTriple, Error))
-      addSpelling(Archs, TheTarget, TheTarget.getName(), TheTriple);
+    if (!Seen.insert(&TheTarget).second ||
+        !TargetRegistry::lookupTarget(TheTarget.getName(), TheTriple, Error))
+      continue;
+    // An out-of-tree back end may have no architecture in Triple, only a name for -march.
+    if (TheTriple.getArch() == Triple::UnknownArch)
+      TheTriple.setArchName(TheTarget.getName());
+    addSpelling(Archs, TheTarget, TheTarget.getName(), TheTriple);
   }
-  auto Rank = [](const Arch &A) { return std::pair(!A.TheTriple.isArch64Bit(), !A.TheTriple.isLittleEndian()); };
+  auto Rank = [](const Arch &A) {
+    return std::pair(!A.TheTriple.isArch64Bit(), !A.TheTriple.isLittleEndian());
+  };
   llvm::stable_sort(Archs, [&](const Arch &First, const Arch &Second) { return Rank(First) < Rank(Second); });
   return Archs;
 }
@@ -106,7 +113,8 @@ void addBackends(std::vector<Backend> &Backends, StringRef Name) {
     std::unique_ptr<MCInstrInfo> Instructions(A.TheTarget->createMCInstrInfo());
     auto [Entry, IsNew] = ByOpcodeCount.emplace(Instructions->getNumOpcodes(), Backends.size());
     if (IsNew)
-      Backends.push_back({ByOpcodeCount.size() == 1 ? Name.str() : A.TheTriple.getArchName().upper(), {}, Passes});
+      Backends.push_back(
+          {ByOpcodeCount.size() == 1 ? Name.str() : A.TheTriple.getArchName().upper(), {}, Passes});
     Backends[Entry->second].Archs.push_back(std::move(A));
   }
 }

@@ -15,9 +15,10 @@ auto inMask(const uint32_t *Mask) {
   return [Mask](unsigned Bit) { return bool(Mask[Bit / 32] >> Bit % 32 & 1); };
 }
 
-void writeRegister(json::OStream &Out, const TargetRegisterInfo &Registers, unsigned Register) {
+void writeRegister(json::OStream &Out, const TargetRegisterInfo &Registers,
+                   ArrayRef<const TargetRegisterClass *> Classes, unsigned Register) {
   const TargetRegisterClass *Minimal = nullptr;
-  for (const TargetRegisterClass *Class : Registers.regclasses())
+  for (const TargetRegisterClass *Class : Classes)
     if (Class->contains(Register) && (!Minimal || Minimal->hasSubClass(Class)))
       Minimal = Class;
   Out.attribute("name", StringRef(Registers.getName(Register)).lower());
@@ -52,13 +53,15 @@ json::Array rotations(function_ref<LaneBitmask(LaneBitmask)> Map) {
 
 void writeIndex(json::OStream &Out, const TargetRegisterInfo &Registers, unsigned Index) {
   Out.attribute("name", Index ? Registers.getSubRegIndexName(Index) : "");
-  Out.attribute("lanes", (Index ? Registers.getSubRegIndexLaneMask(Index) : LaneBitmask::getAll()).getAsInteger());
+  Out.attribute("lanes",
+                (Index ? Registers.getSubRegIndexLaneMask(Index) : LaneBitmask::getAll()).getAsInteger());
   Out.attributeArray("compositions", [&] {
     for (unsigned Inner = 0; Inner < Registers.getNumSubRegIndices(); ++Inner)
       Out.value(Registers.composeSubRegIndices(Index, Inner));
   });
-  Out.attribute("outward",
-                rotations([&](LaneBitmask Lanes) { return Registers.composeSubRegIndexLaneMask(Index, Lanes); }));
+  Out.attribute("outward", rotations([&](LaneBitmask Lanes) {
+                  return Registers.composeSubRegIndexLaneMask(Index, Lanes);
+                }));
   Out.attribute("inward", rotations([&](LaneBitmask Lanes) {
                   return Registers.reverseComposeSubRegIndexLaneMask(Index, Lanes);
                 }));
@@ -72,7 +75,8 @@ void writeClass(json::OStream &Out, const TargetRegisterInfo &Registers, const T
   Out.attribute("allocatable", Class.isAllocatable());
   Out.attribute("covered_by_sub_regs", Class.CoveredBySubRegs);
   Out.attribute("has_disjunct_sub_regs", Class.HasDisjunctSubRegs);
-  writeSet(Out, "members", Registers.getNumRegs(), [&](unsigned Register) { return Class.contains(Register); });
+  writeSet(Out, "members", Registers.getNumRegs(),
+           [&](unsigned Register) { return Class.contains(Register); });
   writeSet(Out, "subclasses", ClassCount, inMask(Class.getSubClassMask()));
   Out.attributeArray("parts", [&] {
     for (unsigned Index = 1; Index < Registers.getNumSubRegIndices(); ++Index) {
@@ -105,9 +109,10 @@ void writeBanks(json::OStream &Out, const TargetRegisterInfo &Registers, const R
 
 void writeRegisters(json::OStream &Out, const Machine &M) {
   const TargetRegisterInfo &Registers = M.registers();
+  std::vector<const TargetRegisterClass *> Classes = classesOf(Registers);
   Out.attributeArray("registers", [&] {
     for (unsigned Register = 1; Register < Registers.getNumRegs(); ++Register)
-      Out.object([&] { writeRegister(Out, Registers, Register); });
+      Out.object([&] { writeRegister(Out, Registers, Classes, Register); });
   });
   Out.attributeArray("unit_roots", [&] {
     for (unsigned Unit = 0; Unit < Registers.getNumRegUnits(); ++Unit)
@@ -118,7 +123,7 @@ void writeRegisters(json::OStream &Out, const Machine &M) {
       Out.object([&] { writeIndex(Out, Registers, Index); });
   });
   Out.attributeArray("classes", [&] {
-    for (const TargetRegisterClass *Class : Registers.regclasses())
+    for (const TargetRegisterClass *Class : Classes)
       Out.object([&] { writeClass(Out, Registers, *Class); });
   });
   Out.attributeArray("banks", [&] {

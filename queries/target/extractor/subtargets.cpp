@@ -41,7 +41,9 @@ const System Systems[] = {
     {"none-none-eabi", {"eabi"}},
 };
 
-unsigned modeOf(const MCSubtargetInfo &Subtarget) { return Subtarget.getHwMode(MCSubtargetInfo::HwMode_RegInfo); }
+unsigned modeOf(const MCSubtargetInfo &Subtarget) {
+  return Subtarget.getHwMode(MCSubtargetInfo::HwMode_RegInfo);
+}
 
 /// The registers reserved in a plain function, in one that needs every frame register, and in entry points.
 std::vector<BitVector> reservedSets(Machine &M) {
@@ -98,7 +100,8 @@ public:
 private:
   using Enabled = std::vector<bool>;
 
-  std::optional<Enabled> probe(const Arch &A, const Triple &TheTriple, StringRef CPU = "", StringRef Switches = "",
+  std::optional<Enabled> probe(const Arch &A, const Triple &TheTriple, StringRef CPU = "",
+                               StringRef Switches = "",
                                std::optional<Reloc::Model> Relocation = std::nullopt);
   void writeProbe(json::OStream &Probe, Machine &M);
   void writeSwitches(const Arch &A);
@@ -115,7 +118,7 @@ private:
 void Prober::writeNames() {
   Out.attributeArray("cpus", [&] {
     for (const SubtargetSubTypeKV &CPU : CPUs)
-      Out.value(CPU.Key);
+      Out.value(nameOf(CPU));
   });
   Out.attributeArray("features", [&] {
     for (const SubtargetFeatureKV &Feature : Features) {
@@ -123,7 +126,9 @@ void Prober::writeNames() {
       for (auto [Position, Other] : enumerate(Features))
         if (Feature.Implies.getAsBitset()[Other.Value])
           Implied.push_back(Position);
-      Out.value(json::Object{{"name", Feature.Key}, {"description", Feature.Desc}, {"implies", std::move(Implied)}});
+      Out.value(json::Object{{"name", nameOf(Feature)},
+                             {"description", descriptionOf(Feature)},
+                             {"implies", std::move(Implied)}});
     }
   });
   Out.attributeArray("systems", [&] {
@@ -150,7 +155,8 @@ void Prober::writeArch(const Backend &TheBackend, const Arch &A) {
   });
   // Byte order does not change what a CPU or a feature does, and probing is slow.
   Triple::ArchType Little = A.TheTriple.getLittleEndianArchVariant().getArch();
-  auto Twin = find_if(TheBackend.Archs, [&](const Arch &Other) { return Other.TheTriple.getArch() == Little; });
+  auto Twin =
+      find_if(TheBackend.Archs, [&](const Arch &Other) { return Other.TheTriple.getArch() == Little; });
   if (Twin != TheBackend.Archs.end() && &*Twin != &A)
     Out.attribute("twin", Twin - TheBackend.Archs.begin());
   else
@@ -163,10 +169,12 @@ void Prober::writeSwitches(const Arch &A) {
   std::vector<std::pair<unsigned, Enabled>> Richest;
   Out.attributeArray("cpus", [&] {
     for (auto [Position, CPU] : enumerate(CPUs))
-      if (std::optional<Enabled> On = probe(A, A.TheTriple, CPU.Key))
+      if (std::optional<Enabled> On = probe(A, A.TheTriple, nameOf(CPU)))
         Richest.emplace_back(Position, *On);
   });
-  llvm::stable_sort(Richest, [](auto &First, auto &Second) { return count(First.second, true) > count(Second.second, true); });
+  llvm::stable_sort(Richest, [](auto &First, auto &Second) {
+    return count(First.second, true) > count(Second.second, true);
+  });
   std::unique_ptr<Machine> Default = Machine::create(*A.TheTarget, A.TheTriple);
   Out.attributeArray("switches", [&] {
     auto Switch = [&](unsigned Feature, bool On, std::optional<unsigned> CPU) {
@@ -174,7 +182,8 @@ void Prober::writeSwitches(const Arch &A) {
         Out.value(Feature);
         Out.value(On);
         Out.value(CPU);
-        probe(A, A.TheTriple, CPU ? CPUs[*CPU].Key : "", (On ? "+" : "-") + std::string(Features[Feature].Key));
+        probe(A, A.TheTriple, CPU ? nameOf(CPUs[*CPU]) : "",
+              (On ? "+" : "-") + nameOf(Features[Feature]).str());
       });
     };
     for (unsigned Feature = 0; Default && Feature < Features.size(); ++Feature) {
@@ -218,9 +227,10 @@ void Prober::writeProbe(json::OStream &Probe, Machine &M) {
   Probe.attribute("data_layout", M.function().getDataLayout().getStringRepresentation());
   Probe.attribute("stack_alignment", Subtarget.getFrameLowering()->getStackAlign().value());
   Probe.attribute("sub_reg_liveness", Subtarget.enableSubRegLiveness());
-  Probe.attribute("booleans", json::Object{{"scalar", booleanName(Lowering.getBooleanContents(false, false))},
-                                           {"float", booleanName(Lowering.getBooleanContents(false, true))},
-                                           {"vector", booleanName(Lowering.getBooleanContents(true, false))}});
+  Probe.attribute("booleans",
+                  json::Object{{"scalar", booleanName(Lowering.getBooleanContents(false, false))},
+                               {"float", booleanName(Lowering.getBooleanContents(false, true))},
+                               {"vector", booleanName(Lowering.getBooleanContents(true, false))}});
   writeSet(Probe, "features", Features.size(),
            [&](unsigned Feature) { return Subtarget.hasFeature(Features[Feature].Value); });
   writeSet(Probe, "dwarf_registers", Registers.getNumRegs(),
@@ -239,7 +249,7 @@ void Prober::writeProbe(json::OStream &Probe, Machine &M) {
       Probe.value(*Saved);
   });
   Probe.attributeArray("superclasses", [&] {
-    for (const TargetRegisterClass *Class : Registers.regclasses()) {
+    for (const TargetRegisterClass *Class : classesOf(Registers)) {
       // A few back ends give up on classes that the allocator never sees.
       const TargetRegisterClass *Largest = Class;
       if (Class->isAllocatable())
@@ -262,7 +272,7 @@ void Prober::writeProbe(json::OStream &Probe, Machine &M) {
 json::Object Prober::describeMode(const Machine &M) const {
   const TargetRegisterInfo &Registers = M.registers();
   json::Array ClassSizes, ClassTypes, Offsets{nullptr}, Sizes{nullptr}, BankSizes, Classes;
-  for (const TargetRegisterClass *Class : Registers.regclasses()) {
+  for (const TargetRegisterClass *Class : classesOf(Registers)) {
     ClassSizes.push_back(Registers.getRegSizeInBits(*Class).getKnownMinValue());
     json::Array Types;
     for (auto Type = Registers.legalclasstypes_begin(*Class); *Type != MVT::Other; ++Type)
@@ -331,7 +341,7 @@ void Prober::writeModes(const Backend &TheBackend) {
         bool On = Row >> Column & 1;
         if (On)
           Bits.set(Features[Feature].Value);
-        Switches.push_back((On ? "+" : "-") + std::string(Features[Feature].Key));
+        Switches.push_back((On ? "+" : "-") + nameOf(Features[Feature]).str());
       }
       Subtarget.setFeatureBits(Bits);
       unsigned Mode = modeOf(Subtarget);

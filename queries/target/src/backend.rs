@@ -47,15 +47,6 @@ pub struct Pass {
     pub title: String,
 }
 
-/// A key of `machineFunctionInfo`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FunctionInfoKey {
-    /// Nested keys are joined by dots, as in `mode.ieee`.
-    pub path: String,
-    /// What llc prints for a function without attributes; empty if it prints no scalar.
-    pub default: String,
-}
-
 /// Makes a handle equal only to itself, and shows it by a name.
 macro_rules! by_identity {
     ($handle:ident, |$this:ident| $name:expr) => {
@@ -146,9 +137,9 @@ impl Backend {
         &self.tables().details.target_indices
     }
 
-    /// The keys of `machineFunctionInfo`; `None` if the back end reads no such field.
-    pub fn function_info_keys(self) -> Option<&'static [FunctionInfoKey]> {
-        self.tables().details.function_info.as_deref()
+    /// The keys of `machineFunctionInfo`. Nested ones are joined by dots, as in `mode.ieee`.
+    pub fn function_info_keys(self) -> &'static [String] {
+        &self.tables().details.function_info
     }
 
     /// Its own passes; [`Release::passes`] has the rest.

@@ -124,6 +124,20 @@ impl InstrDesc {
         self.subtarget.tables().register_lists.slice(self.record.implicit_uses)
     }
 
+    /// What the `.td` files call an operand, such as `src0` or `addr.base`. Only an import with `--source` knows.
+    pub fn operand_name(self, index: usize) -> Option<&'static str> {
+        let sources = self.subtarget.tables().sources.as_ref()?;
+        let names = sources.operand_names.slice(sources.opcodes[self.opcode.index()].operand_names);
+        Some(sources.texts.get(names.get(index)?.get() as usize)).filter(|name| !name.is_empty())
+    }
+
+    /// The `.td` file and the line, from 1, of its record. Only an import with `--source` knows.
+    pub fn definition(self) -> Option<(&'static str, u32)> {
+        let sources = self.subtarget.tables().sources.as_ref()?;
+        let record = sources.opcodes[self.opcode.index()];
+        (record.line != 0).then(|| (sources.texts.get(record.file.get() as usize), record.line.get()))
+    }
+
     #[inline]
     fn operand_records(self) -> &'static [OperandRecord] {
         self.subtarget.tables().operands.slice(self.record.operands)

@@ -25,7 +25,7 @@ mod subtarget;
 mod tests;
 mod triple;
 
-pub use backend::{Backend, Feature, FunctionInfoKey, NamedValue, Pass};
+pub use backend::{Backend, Feature, NamedValue, Pass};
 pub use classes::ClassFlags;
 pub use data_layout::DataLayout;
 pub use families::Family;
@@ -33,7 +33,7 @@ pub use ids::{Bank, Intrinsic, Opcode, PhysReg, RegClass, RegMask, RegUnit, SubR
 pub use instructions::{InstrDesc, InstrFlags, OperandInfo, OperandType};
 pub use intrinsics::IntrinsicFlags;
 pub use lanes::LaneMask;
-pub use release::Release;
+pub use release::{Basis, Release};
 pub use standard::Standard;
 pub use subregisters::BitRange;
 pub use subtarget::{BooleanContents, Booleans, Subtarget};

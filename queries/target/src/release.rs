@@ -1,14 +1,19 @@
 //! One LLVM build: its back ends and what they share.
 
-use std::sync::{LazyLock, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock};
 
 use crate::backend::{Backend, BackendData, Pass};
 use crate::pack::{self, Contents, PackError, Shared};
-use crate::{Subtarget, triple};
+use crate::{Subtarget, families, triple};
 
-/// The built-in packs, oldest first.
-static BUILT_IN: [LazyLock<Release>; 1] =
-    [LazyLock::new(|| built_in(include_bytes!("../packs/llvm-22.pack")))];
+/// The built-in packs, in the order of [`Release::MAJORS`]. The newest is read in place; the others are deflated.
+pub(crate) static PACKS: [&[u8]; Release::MAJORS.len()] = [
+    include_bytes!("../packs/llvm-19.pack"),
+    include_bytes!("../packs/llvm-20.pack"),
+    include_bytes!("../packs/llvm-21.pack"),
+    include_bytes!("../packs/llvm-22.pack"),
+];
 
 /// A release of LLVM, or an imported build of it.
 #[derive(Clone, Copy)]
@@ -16,40 +21,71 @@ pub struct Release(&'static ReleaseData);
 
 struct ReleaseData {
     contents: Contents,
+    major: u32,
+    basis: Basis,
     backends: Vec<OnceLock<BackendData>>,
     shared: OnceLock<Shared>,
+}
+
+/// Where a release's facts come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    BuiltIn,
+    Imported,
+    /// The nearest built-in pack stands in for an LLVM that has none, so any fact may be out of date.
+    StandIn,
 }
 
 crate::backend::by_identity!(Release, |release| release.version());
 
 impl Release {
     /// The major versions that are built in, oldest first.
-    pub const MAJORS: [u32; 1] = [22];
+    pub const MAJORS: [u32; 4] = [19, 20, 21, 22];
 
     pub fn newest() -> Self {
-        *BUILT_IN[BUILT_IN.len() - 1]
+        Self::built_in_at(PACKS.len() - 1)
     }
 
     pub fn built_in(major: u32) -> Option<Self> {
-        Self::MAJORS.iter().position(|&known| known == major).map(|index| *BUILT_IN[index])
+        Self::MAJORS.iter().position(|&known| known == major).map(Self::built_in_at)
+    }
+
+    /// Stands in for an LLVM without a pack, such as trunk: its syntax with the nearest release's back ends.
+    pub fn stand_in(major: u32) -> Self {
+        static MADE: Mutex<BTreeMap<u32, Release>> = Mutex::new(BTreeMap::new());
+        let nearest = Self::MAJORS.iter().position(|&known| known >= major).unwrap_or(PACKS.len() - 1);
+        let mut made = MADE.lock().expect("making a release does not panic");
+        *made.entry(major).or_insert_with(|| Self::new(embedded(nearest), Some(major), Basis::StandIn))
     }
 
     /// Reads an imported pack, which then stays in memory.
     pub fn from_pack(bytes: Vec<u8>) -> Result<Self, PackError> {
         pack::verify(&bytes)?;
-        pack::read(bytes.leak()).map(Self::new)
+        Ok(Self::new(pack::read(bytes.leak())?, None, Basis::Imported))
     }
 
-    fn new(contents: Contents) -> Self {
+    fn built_in_at(index: usize) -> Self {
+        static MADE: [OnceLock<Release>; PACKS.len()] = [const { OnceLock::new() }; PACKS.len()];
+        *MADE[index].get_or_init(|| Self::new(embedded(index), None, Basis::BuiltIn))
+    }
+
+    fn new(contents: Contents, major: Option<u32>, basis: Basis) -> Self {
+        let major = major.unwrap_or(contents.major);
         let backends = contents.backends.iter().map(|_| OnceLock::new()).collect();
-        Self(Box::leak(Box::new(ReleaseData { contents, backends, shared: OnceLock::new() })))
+        Self(Box::leak(Box::new(ReleaseData { contents, major, basis, backends, shared: OnceLock::new() })))
     }
 
+    /// The release whose syntax and rules hold.
+    #[inline]
     pub fn major(self) -> u32 {
-        self.0.contents.major
+        self.0.major
     }
 
-    /// Such as `22.1.8`.
+    pub fn basis(self) -> Basis {
+        self.0.basis
+    }
+
+    /// The LLVM that the pack was made from, such as `22.1.8`.
     pub fn version(self) -> &'static str {
         &self.0.contents.version
     }
@@ -81,7 +117,7 @@ impl Release {
         let entries = self.0.contents.backends.iter().enumerate();
         let spellings =
             entries.flat_map(|(index, entry)| entry.spellings.iter().map(move |arch| (&**arch, index)));
-        triple::closest_arch(triple, spellings).map(|index| self.backend_at(index))
+        triple::closest_arch(&families::plain_triple(triple).0, spellings).map(|index| self.backend_at(index))
     }
 
     /// The one back end that knows the most of these opcode and register names, if it knows more than half
@@ -121,6 +157,6 @@ impl Release {
 }
 
 /// Skips the checksum, which would touch every page; a test checks it.
-fn built_in(bytes: &'static [u8]) -> Release {
-    Release::new(pack::read(bytes).expect("the built-in packs have the current format"))
+fn embedded(index: usize) -> Contents {
+    pack::read(PACKS[index]).expect("the built-in packs have the current format")
 }

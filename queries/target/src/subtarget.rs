@@ -62,7 +62,9 @@ impl Deref for Subtarget {
 impl Subtarget {
     pub(crate) fn new(backend: Backend, triple: &str, cpu: &str, feature_string: &str) -> Self {
         let tables = backend.tables();
-        let (arch, plain, triple_profile) = triple::profiles(tables, triple);
+        let (plain_triple, implied_cpu) = families::plain_triple(triple);
+        let cpu = if cpu.is_empty() { &implied_cpu } else { cpu };
+        let (arch, plain, triple_profile) = triple::profiles(tables, &plain_triple);
         let named_cpu = backend.cpus().position(|known| known == cpu).filter(|_| cpu != "generic");
         let named_profile = named_cpu.and_then(|position| tables.archs[arch].cpus[position]);
         let cpu_profile = named_profile.map_or(triple_profile, |profile| &tables.profiles[profile]);
@@ -133,7 +135,7 @@ impl Subtarget {
         &self.0.triple
     }
 
-    /// As it was given; may be empty.
+    /// As it was given, or as the triple names it; may be empty.
     pub fn cpu(self) -> &'static str {
         &self.0.cpu
     }

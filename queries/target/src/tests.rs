@@ -189,11 +189,30 @@ fn the_back_end_is_inferred_only_when_one_fits_best() {
 
 #[test]
 fn a_pack_that_is_not_whole_is_refused() {
-    let pack = include_bytes!("../packs/llvm-22.pack");
+    let pack = release::PACKS[0];
     let load = |bytes: &[u8]| Release::from_pack(bytes.to_vec()).map(Release::major);
-    assert_eq!(load(pack), Ok(22));
+    assert_eq!(release::PACKS.map(load), Release::MAJORS.map(Ok));
     assert_eq!(load(&pack[..pack.len() - 1]), Err(PackError::Damaged));
     assert_eq!(load(&pack[..10]), Err(PackError::Damaged));
     assert_eq!(load(b"---\nname: f\n"), Err(PackError::Foreign));
     assert_eq!(load(&[&pack[..8], &[99, 0, 0, 0], &pack[12..]].concat()), Err(PackError::Format(99)));
+}
+
+#[test]
+fn trunk_borrows_the_newest_back_ends_and_names_its_gpu_in_the_triple() {
+    let trunk = Release::stand_in(99);
+    assert_eq!(
+        (trunk.major(), trunk.basis(), trunk.version()),
+        (99, Basis::StandIn, Release::newest().version())
+    );
+    assert_eq!(trunk, Release::stand_in(99));
+    for (triple, cpu) in
+        [("amdgpu9.0a-amd-amdhsa", "gfx90a"), ("amdgpu9.4", "gfx9-4-generic"), ("amdgpu--", "")]
+    {
+        let found = trunk.subtarget(triple, "", "").unwrap();
+        assert_eq!(
+            (found.arch(), found.cpu(), found.has_feature("mai-insts")),
+            ("amdgcn", cpu, !cpu.is_empty())
+        );
+    }
 }

@@ -3,6 +3,8 @@
 mod amdgpu;
 mod x86;
 
+use std::borrow::Cow;
+
 use crate::{Backend, SubRegIndex};
 
 /// Which of LLVM's back ends this is, for choosing the code that is particular to it.
@@ -65,6 +67,11 @@ impl Family {
             _ => Self::Other,
         }
     }
+}
+
+/// The triple without the CPU that its architecture may name, and that CPU.
+pub(crate) fn plain_triple(triple: &str) -> (Cow<'_, str>, String) {
+    amdgpu::split_subarch(triple).map_or((triple.into(), String::new()), |(plain, cpu)| (plain.into(), cpu))
 }
 
 /// The features that a string such as `+a,-b` turns on and off, in order.

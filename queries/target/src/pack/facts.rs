@@ -2,9 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{
-    Booleans, Feature, FunctionInfoKey, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex,
-};
+use crate::{Booleans, Feature, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex};
 
 #[derive(Deserialize)]
 pub struct Release {
@@ -35,7 +33,8 @@ pub struct Backend {
     pub classes: Vec<Class>,
     pub banks: Vec<(String, Bits)>,
     pub masks: Vec<(String, Bits)>,
-    pub function_info: Option<Vec<FunctionInfoKey>>,
+    #[serde(default)]
+    pub function_info: Vec<String>,
     pub cpus: Vec<String>,
     pub features: Vec<Feature>,
     pub systems: Vec<Vec<String>>,

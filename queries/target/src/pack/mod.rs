@@ -6,9 +6,11 @@
 
 mod facts;
 mod names;
+mod records;
 mod table;
 mod tables;
 mod write;
+mod write_sources;
 mod write_subtargets;
 
 use std::fmt;
@@ -16,6 +18,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use names::Names;
+pub use records::Records;
 pub(crate) use table::{Run, Set, SetRecord, Table};
 pub(crate) use tables::*;
 pub use write::{Compression, Writer};
@@ -33,7 +36,7 @@ pub const EXTRACTOR: [(&str, &str); 7] = [
 
 const MAGIC: &[u8; 8] = b"MIRPACK\0";
 /// Raise this with any change to `Contents` or to what it holds.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum PackError {

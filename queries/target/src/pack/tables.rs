@@ -6,9 +6,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::table::records;
 use super::{Names, Run, Set, SetRecord, Table};
-use crate::{
-    Booleans, Feature, FunctionInfoKey, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex,
-};
+use crate::{Booleans, Feature, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex};
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
@@ -36,6 +34,8 @@ pub struct Tables {
     pub opcode_descs: Table<U32>,
     pub descs: Table<DescRecord>,
     pub operands: Table<OperandRecord>,
+    /// Only in a pack that was imported with its source.
+    pub sources: Option<Sources>,
 
     pub register_names: Names,
     pub registers: Table<RegisterRecord>,
@@ -85,7 +85,7 @@ pub struct Details {
     pub bitmask_flags: Vec<NamedValue>,
     pub memory_flags: Vec<NamedValue>,
     pub target_indices: Vec<NamedValue>,
-    pub function_info: Option<Vec<FunctionInfoKey>>,
+    pub function_info: Vec<String>,
     pub passes: Vec<Pass>,
 }
 
@@ -142,6 +142,18 @@ pub struct FeatureEffect {
     pub superclasses: Table<[RegClass; 2]>,
 }
 
+/// What the `.td` files add.
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub struct Sources {
+    /// Operand names and paths; the first is empty.
+    pub texts: Names,
+    /// By opcode.
+    pub opcodes: Table<SourceRecord>,
+    /// Positions in `texts`.
+    pub operand_names: Table<U32>,
+}
+
 /// A hardware mode. Unknown offsets and sizes are `u32::MAX`.
 #[derive(Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
@@ -165,6 +177,13 @@ records! {
         implicit_uses: Run,
         defs: u8,
         size: u8,
+    }
+
+    struct SourceRecord {
+        operand_names: Run,
+        file: U32,
+        /// 0 if the place is not known.
+        line: U32,
     }
 
     struct OperandRecord {

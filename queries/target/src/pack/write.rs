@@ -6,10 +6,10 @@ use super::table::Pool;
 use super::write_subtargets::Subtargets;
 use super::{
     BackendEntry, ClassPartRecord, ClassRecord, ContainerRecord, Contents, DescRecord, Details, IndexRecord,
-    Names, OperandRecord, Part, RegisterRecord, RotationRecord, Run, Shared, SubRegisterRecord, Table,
-    Tables, UnitRecord, facts,
+    Names, OperandRecord, Part, Records, RegisterRecord, RotationRecord, Run, Shared, SubRegisterRecord,
+    Table, Tables, UnitRecord, facts, write_sources,
 };
-use crate::{PhysReg, RegClass, RegUnit};
+use crate::{PhysReg, RegClass, RegUnit, Standard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
@@ -47,12 +47,14 @@ impl Writer {
         &self.backends
     }
 
-    pub fn add_backend(&mut self, line: &str) -> serde_json::Result<()> {
-        let backend: facts::Backend = serde_json::from_str(line)?;
+    /// `records` is what TableGen knows of the same back end.
+    pub fn add_backend(&mut self, line: &str, records: Option<&Records>) -> serde_json::Result<()> {
+        let mut backend: facts::Backend = serde_json::from_str(line)?;
+        restore_subreg_to_reg(&mut backend);
         if self.contents.backends.is_empty() {
-            self.add(generic(&backend));
+            self.add(generic(&backend), None);
         }
-        self.add(backend);
+        self.add(backend, records);
         Ok(())
     }
 
@@ -61,9 +63,9 @@ impl Writer {
         (self.contents.backends.len() == self.backends.len() + 1).then(|| super::seal(&self.contents))
     }
 
-    fn add(&mut self, backend: facts::Backend) {
+    fn add(&mut self, backend: facts::Backend, records: Option<&Records>) {
         let name = backend.name.clone();
-        let tables = tables(backend);
+        let tables = tables(backend, records);
         let spellings = tables.spellings.iter().map(|spelling| spelling.name.clone());
         let spellings = spellings.filter(|spelling| !spelling.is_empty()).collect();
         self.contents.backends.push(BackendEntry {
@@ -71,6 +73,15 @@ impl Writer {
             spellings,
             tables: Part::new(&tables, self.compression),
         });
+    }
+}
+
+/// LLVM 23 dropped the unused immediate of SUBREG_TO_REG. The reader puts one back into each such instruction,
+/// and this puts it back into the descriptor, so that the operands have the same positions in every release.
+fn restore_subreg_to_reg(backend: &mut facts::Backend) {
+    let found = backend.opcodes.iter_mut().find(|opcode| opcode.name == Standard::SUBREG_TO_REG.name());
+    if let Some(opcode) = found.filter(|opcode| opcode.operands.len() == 3) {
+        opcode.operands.insert(1, facts::Operand::default());
     }
 }
 
@@ -106,11 +117,12 @@ pub(super) struct Pools {
     containers: Pool<ContainerRecord>,
 }
 
-fn tables(mut backend: facts::Backend) -> Tables {
+fn tables(mut backend: facts::Backend, records: Option<&Records>) -> Tables {
     backend.registers.insert(0, facts::Register { name: "noreg".into(), ..Default::default() });
     let mut pools = Pools::default();
     let subtargets = Subtargets::new(&backend, &mut pools);
     Tables {
+        sources: records.map(|records| write_sources::sources(&backend.opcodes, records)),
         archs: subtargets.archs,
         spellings: subtargets.spellings,
         profiles: subtargets.profiles,

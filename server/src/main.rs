@@ -1,1 +1,12 @@
-fn main() {}
+//! The `mir-lsp` binary: the language server and the command line.
+//!
+//! Only this crate knows LSP, async, files, terminals and other programs. What is said about MIR
+//! comes from `mir_ide`.
+
+mod cli;
+mod config;
+mod lsp;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

@@ -1,0 +1,29 @@
+//! One function for the file's first target, with whatever has been worked out about it.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use mir_machine::Function;
+
+use crate::Summary;
+
+/// An analysis is a `OnceLock` field here, so that only a question that needs it pays for it.
+pub struct Analysis {
+    pub function: Function,
+}
+
+impl Analysis {
+    pub(crate) fn new(text: Arc<str>, summary: &Summary) -> Analysis {
+        Analysis { function: Function::new(text, &summary.context(&summary.targets[0])) }
+    }
+}
+
+/// Turns a panic into its message, so that a fault of ours in one function leaves the others working.
+pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload: Box<dyn Any + Send>| {
+        let literal = payload.downcast_ref::<&str>().map(|message| message.to_string());
+        // Anything but a message is a cancellation on its way out.
+        literal.or_else(|| payload.downcast_ref().cloned()).unwrap_or_else(|| panic::resume_unwind(payload))
+    })
+}

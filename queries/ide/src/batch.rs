@@ -1,0 +1,69 @@
+//! A file that is read once: no database, and all cores across its functions.
+
+use std::sync::Arc;
+
+use mir_syntax::Diagnostic;
+use mir_syntax::ir::Module;
+use mir_syntax::stream::{self, DocumentKind};
+use rayon::prelude::*;
+
+use crate::analysis::contain;
+use crate::outline::{self, Outline, Part};
+use crate::report::Report;
+use crate::{Analysis, Finding, Settings, Summary, findings};
+
+pub struct File<'a> {
+    text: &'a str,
+    settings: &'a Settings,
+    documents: Vec<(stream::Document, Outline)>,
+    /// The position of the IR module's document, and its faults.
+    module: Option<(usize, Vec<Diagnostic>)>,
+    pub summary: Summary,
+}
+
+/// The findings of a file, in the order of the text.
+pub fn check(text: &str, settings: &Settings) -> Vec<Finding> {
+    contain(|| File::new(text, settings).findings()).unwrap_or_else(|cause| vec![Finding::of_failure(&cause)])
+}
+
+impl<'a> File<'a> {
+    pub fn new(text: &'a str, settings: &'a Settings) -> File<'a> {
+        let cut: Vec<_> = stream::documents(text).collect();
+        let position = outline::module_position(cut.iter().map(|document| document.kind));
+        let (parsed, documents): (_, Vec<_>) = rayon::join(
+            || position.map(|position| Module::parse(&text[cut[position].span])),
+            || cut.par_iter().map(|&it| (it, Outline::new(it.kind, &text[it.span]))).collect(),
+        );
+        let (module, faults) = parsed.unzip();
+        let outlines: Vec<_> = documents.iter().map(|(_, outline)| outline).collect();
+        let functions = cut.iter().filter(|it| it.kind == DocumentKind::Function).map(|it| &text[it.span]);
+        let summary = Summary::new(&outlines, module.map(Arc::new), functions, settings);
+        File { text, settings, documents, module: position.zip(faults), summary }
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let parts = self.parts();
+        findings::foreign(&parts, self.settings).unwrap_or_else(|| {
+            let reports: Vec<_> =
+                parts.par_iter().enumerate().map(|(at, part)| self.report(at, part)).collect();
+            findings::assemble(&parts, &reports.iter().collect::<Vec<_>>(), &self.summary, self.settings)
+        })
+    }
+
+    fn report(&self, position: usize, part: &Part) -> Report {
+        if part.outline.kind == DocumentKind::Function {
+            let text: Arc<str> = part.text.into();
+            let first = || contain(|| Arc::new(Analysis::new(text.clone(), &self.summary)));
+            return Report::of_function(&text, &self.summary, first, &|| {});
+        }
+        let module = self.module.as_ref().filter(|(at, _)| *at == position).map(|(_, faults)| &faults[..]);
+        Report::of_text(part.outline.kind, part.text, module)
+    }
+
+    fn parts(&self) -> Vec<Part<'_>> {
+        let documents = self.documents.iter();
+        documents
+            .map(|(it, outline)| Part { start: it.span.start, text: &self.text[it.span], outline })
+            .collect()
+    }
+}

@@ -1,0 +1,48 @@
+//! The findings about a file as a whole, and the list of every crate's codes.
+
+use mir_syntax::{Code, Diagnostic, Span};
+
+mir_syntax::codes! {
+    /// Two functions of a file have the same name.
+    ///
+    /// llc reads the first and refuses the second.
+    DUPLICATE_FUNCTION = Error "duplicate-function";
+    /// mir-lsp failed on this function.
+    ///
+    /// This is a fault of mir-lsp and says nothing about the file. The other functions are still checked.
+    INTERNAL_ERROR = Error "internal-error";
+    /// No back end is known for the file, so only its syntax and its generic opcodes are checked.
+    ///
+    /// Name the target with `-mtriple` on a RUN line, with `target triple` in the IR module, with
+    /// `--triple`, or as `default-target` in `mir-lsp.toml`.
+    UNKNOWN_TARGET = Warning "unknown-target";
+    /// The file names no target, so the back end was inferred from its opcodes and registers.
+    ///
+    /// The CPU and its features stay unknown. llc would use the machine's own target for this file.
+    INFERRED_TARGET = Hint "inferred-target";
+    /// A RUN line expects llc to succeed, but llc cannot load the file for that line's target.
+    ///
+    /// This is reported only where the failure looks intended: the line sends llc's errors to FileCheck, or
+    /// the file loads for another line's target or is meant to fail on another line. Write `not llc`.
+    RUN_CANNOT_LOAD = Warning "run-cannot-load";
+    /// No RUN line gives FileCheck this prefix, so the lines that start with it check nothing.
+    UNUSED_CHECK_PREFIX = Warning "unused-check-prefix";
+}
+
+pub fn all() -> impl Iterator<Item = &'static Code> {
+    [mir_syntax::codes::ALL, mir_machine::codes::ALL, ALL].into_iter().flatten().copied()
+}
+
+/// The code called `name`, or a message that says there is none.
+pub fn named(name: &str) -> Result<&'static Code, String> {
+    all().find(|code| code.name == name).ok_or_else(|| {
+        match mir_syntax::nearest_names(name, all().map(|code| code.name)).first() {
+            Some(nearest) => format!("no diagnostic has the code `{name}`; did you mean `{nearest}`?"),
+            None => format!("no diagnostic has the code `{name}`; `mir-lsp explain` lists them"),
+        }
+    })
+}
+
+pub(crate) fn failure(span: Span, cause: &str) -> Diagnostic {
+    Diagnostic::new(&INTERNAL_ERROR, span, format!("mir-lsp failed here: {cause}"))
+}

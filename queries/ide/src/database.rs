@@ -1,0 +1,156 @@
+//! The salsa database of one open file: an input for each document, and the queries over them.
+//!
+//! Each file has its own, so an edit never waits for another file's work and closing a file frees all
+//! of it.
+
+use std::sync::Arc;
+
+use mir_syntax::Diagnostic;
+use mir_syntax::ir::Module;
+use mir_syntax::stream::DocumentKind;
+use salsa::{Database, Setter};
+
+use crate::analysis::contain;
+use crate::outline::{Outline, module_position};
+use crate::report::Report;
+use crate::{Analysis, Document, Settings, Summary};
+
+/// An edit that changes more documents than this is no typing.
+const MOST_TYPED_IN: usize = 3;
+
+#[salsa::db]
+#[derive(Clone, Default)]
+pub(crate) struct Db {
+    pub storage: salsa::Storage<Self>,
+}
+
+#[salsa::db]
+impl Database for Db {}
+
+#[salsa::input(singleton)]
+pub(crate) struct FileInput {
+    pub documents: Vec<DocumentInput>,
+    pub settings: Arc<Settings>,
+}
+
+#[salsa::input]
+pub(crate) struct DocumentInput {
+    #[returns(copy)]
+    kind: DocumentKind,
+    text: Arc<str>,
+    /// Checking keeps the resolved function only where the user types, since a hover is likely to follow.
+    #[returns(copy)]
+    is_typed_in: bool,
+}
+
+#[salsa::tracked]
+pub(crate) fn outline(db: &dyn Database, document: DocumentInput) -> Outline {
+    Outline::new(document.kind(db), document.text(db))
+}
+
+#[salsa::tracked(returns(copy))]
+fn module_document(db: &dyn Database) -> Option<DocumentInput> {
+    let documents = FileInput::get(db).documents(db);
+    module_position(documents.iter().map(|document| document.kind(db))).map(|at| documents[at])
+}
+
+#[salsa::tracked(no_eq)]
+fn module(db: &dyn Database) -> Option<(Arc<Module>, Vec<Diagnostic>)> {
+    let (module, faults) = Module::parse(module_document(db)?.text(db));
+    Some((Arc::new(module), faults))
+}
+
+#[salsa::tracked]
+pub(crate) fn summary(db: &dyn Database) -> Summary {
+    let file = FileInput::get(db);
+    let documents = file.documents(db);
+    let outlines: Vec<_> = documents.iter().map(|&document| outline(db, document)).collect();
+    let functions =
+        documents.iter().filter(|it| it.kind(db) == DocumentKind::Function).map(|it| &**it.text(db));
+    let module = module(db).as_ref().map(|(module, _)| module.clone());
+    Summary::new(&outlines, module, functions, file.settings(db))
+}
+
+#[salsa::tracked(no_eq, lru = 8)]
+pub(crate) fn analysis(db: &dyn Database, document: DocumentInput) -> Result<Arc<Analysis>, String> {
+    analyse(db, document)
+}
+
+#[salsa::tracked]
+pub(crate) fn report(db: &dyn Database, document: DocumentInput) -> Report {
+    let (kind, text) = (document.kind(db), document.text(db));
+    if kind == DocumentKind::Function {
+        let first =
+            || if document.is_typed_in(db) { analysis(db, document).clone() } else { analyse(db, document) };
+        return Report::of_function(text, summary(db), first, &|| db.unwind_if_revision_cancelled());
+    }
+    let is_module = kind == DocumentKind::Module && module_document(db) == Some(document);
+    let module = is_module.then(|| module(db).as_ref()).flatten();
+    Report::of_text(kind, text, module.map(|(_, faults)| &faults[..]))
+}
+
+/// As `analysis`, but not kept.
+pub(crate) fn analyse(db: &dyn Database, document: DocumentInput) -> Result<Arc<Analysis>, String> {
+    let (text, summary) = (document.text(db).clone(), summary(db));
+    contain(|| Arc::new(Analysis::new(text, summary)))
+}
+
+/// Owns a database and keeps its inputs in step with a text.
+pub(crate) struct Store {
+    pub db: Db,
+    file: FileInput,
+    /// salsa never frees an input, so those of deleted documents are blanked and used again.
+    spare: Vec<DocumentInput>,
+}
+
+impl Store {
+    pub fn new(db: Db) -> Store {
+        Store { file: FileInput::new(&db, Vec::new(), Arc::default()), db, spare: Vec::new() }
+    }
+
+    /// Stops whoever still reads the database, if anything has changed.
+    pub fn update(&mut self, documents: &[Document], settings: &Arc<Settings>) {
+        if self.file.settings(&self.db) != settings {
+            self.file.set_settings(&mut self.db).to(settings.clone());
+        }
+        let old = self.file.documents(&self.db).clone();
+        let is_same = |(input, document): &(&DocumentInput, &Document)| self.holds(**input, document);
+        let head = old.iter().zip(documents).take_while(is_same).count();
+        let tail = old[head..].iter().rev().zip(documents[head..].iter().rev()).take_while(is_same).count();
+        let changed = &documents[head..documents.len() - tail];
+        let is_typed_in = !old.is_empty() && changed.len() <= MOST_TYPED_IN;
+
+        let mut reusable = old[head..old.len() - tail].iter().copied();
+        let mut inputs = old[..head].to_vec();
+        for document in changed {
+            inputs.push(match reusable.next().or_else(|| self.spare.pop()) {
+                Some(input) => self.fill(input, document, is_typed_in),
+                None => DocumentInput::new(&self.db, document.kind, document.text.clone(), is_typed_in),
+            });
+        }
+        for unused in reusable {
+            unused.set_text(&mut self.db).to(Arc::default());
+            self.spare.push(unused);
+        }
+        inputs.extend(&old[old.len() - tail..]);
+        if inputs != old {
+            self.file.set_documents(&mut self.db).to(inputs);
+        }
+    }
+
+    fn holds(&self, input: DocumentInput, document: &Document) -> bool {
+        Arc::ptr_eq(input.text(&self.db), &document.text) && input.kind(&self.db) == document.kind
+    }
+
+    /// Setting a field reruns its readers even if the value is the same.
+    fn fill(&mut self, input: DocumentInput, document: &Document, is_typed_in: bool) -> DocumentInput {
+        if input.kind(&self.db) != document.kind {
+            input.set_kind(&mut self.db).to(document.kind);
+        }
+        if !self.holds(input, document) {
+            input.set_text(&mut self.db).to(document.text.clone());
+            input.set_is_typed_in(&mut self.db).to(is_typed_in);
+        }
+        input
+    }
+}

@@ -1,0 +1,61 @@
+//! The command line. A command is a variant here and a module with its `Arguments` and `run`.
+
+mod check;
+mod explain;
+mod inputs;
+mod report;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// The exit status when there is something to mend.
+const FINDINGS: u8 = 1;
+/// The exit status when the command could not do its job.
+const TROUBLE: u8 = 2;
+
+/// A language server and checker for LLVM Machine IR. With no command it is the server.
+#[derive(Parser)]
+#[command(name = "mir-lsp", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Serve on standard input and output, as with no command
+    #[arg(long, global = true, hide = true)]
+    stdio: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the language server on standard input and output
+    Serve,
+    /// Report what llc would refuse, and likely mistakes
+    Check(check::Arguments),
+    /// Explain a diagnostic code, or list them all
+    Explain(explain::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Arguments::parse().command.unwrap_or(Command::Serve) {
+        Command::Serve => crate::lsp::serve(),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.unwrap_or_else(|error| {
+        terminal::complain(&error);
+        ExitCode::from(TROUBLE)
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "mir-lsp", &mut script);
+    terminal::print(|out| out.write_all(&script))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,71 @@
+//! Output that a file's text or name cannot turn against the terminal.
+
+use std::borrow::Cow;
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish};
+use serde::Serialize;
+
+pub type Output = BufWriter<StdoutLock<'static>>;
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+pub fn print(write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write the output"),
+    }
+}
+
+/// Writes a line to standard error.
+pub fn note(line: &str) {
+    // There is nowhere left to report that this failed.
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+pub fn complain(error: &anyhow::Error) {
+    note(&format!("mir-lsp: {error:#}"));
+}
+
+/// Whether to colour standard output: on a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` say otherwise.
+pub fn has_colour() -> bool {
+    AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi
+}
+
+/// A bar on standard error, if that is a terminal and there is more than one step.
+pub fn progress(steps: usize) -> ProgressBar {
+    let bar = if steps > 1 { ProgressBar::new(steps as u64) } else { ProgressBar::hidden() };
+    bar.with_finish(ProgressFinish::AndClear)
+}
+
+/// `text` on one line, with its control characters spelt out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape_controls(text, |control| control.escape_default().to_string())
+}
+
+/// Writes `value` as one line of JSON.
+pub fn json_line(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
+    // JSON itself only asks for the controls below the space to be escaped.
+    let json = serde_json::to_string(value)?;
+    writeln!(out, "{}", escape_controls(&json, |control| format!("\\u{:04x}", u32::from(control))))
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn escape_controls(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(is_control) {
+        return text.into();
+    }
+    text.chars().map(|letter| if is_control(letter) { escape(letter) } else { letter.to_string() }).collect()
+}
+
+/// Also the marks that reorder text.
+fn is_control(letter: char) -> bool {
+    letter != '\t' && letter.is_control()
+        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

@@ -1,0 +1,97 @@
+//! Keeps the settings of the open files current.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use mir_ide::Settings;
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::{ConfigurationItem, MessageType, Registration, Url};
+
+use super::Server;
+use crate::config::{self, Resolver};
+
+const SECTION: &str = "mir-lsp";
+/// Keys of the section that are meant for the editor's own client.
+const CLIENT_KEYS: [&str; 2] = ["server", "trace"];
+
+#[derive(Default)]
+pub struct Sources {
+    editor: Value,
+    /// Each fault in the settings is shown once, not once for each file and save.
+    reported: HashSet<String>,
+}
+
+impl Server {
+    pub(super) fn set_editor_settings(&self, mut section: Value) {
+        if let Some(entries) = section.as_object_mut() {
+            entries.retain(|key, _| !CLIENT_KEYS.contains(&key.as_str()));
+            self.files().settings = Sources { editor: section, reported: HashSet::new() };
+        }
+    }
+
+    pub(super) fn editor_settings_changed(&self, settings: Value) {
+        match settings.get(SECTION) {
+            Some(section) => {
+                self.set_editor_settings(section.clone());
+                self.apply_settings();
+            }
+            None => drop(tokio::spawn(self.clone().ask_for_settings())),
+        }
+    }
+
+    pub(super) async fn ask_for_settings(self) {
+        let workspace = self.editor().capabilities.workspace.as_ref();
+        if workspace.and_then(|workspace| workspace.configuration) != Some(true) {
+            return;
+        }
+        let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
+        if let Some(section) = self.client.configuration(vec![item]).await.unwrap_or_default().pop() {
+            self.set_editor_settings(section);
+            self.apply_settings();
+        }
+    }
+
+    pub(super) async fn watch_settings_files(self) {
+        let workspace = self.editor().capabilities.workspace.as_ref();
+        if workspace.and_then(|workspace| workspace.did_change_watched_files?.dynamic_registration)
+            != Some(true)
+        {
+            return;
+        }
+        let registration = Registration {
+            id: config::FILE_NAME.into(),
+            method: "workspace/didChangeWatchedFiles".into(),
+            register_options: Some(
+                json!({"watchers": [{"globPattern": format!("**/{}", config::FILE_NAME)}]}),
+            ),
+        };
+        // If the editor declines, the next save picks the change up.
+        let _ = self.client.register_capability(vec![registration]).await;
+    }
+
+    /// Reads the settings again, and checks each file whose settings have changed.
+    pub(super) fn apply_settings(&self) {
+        let files = &mut *self.files();
+        for (uri, newest) in &files.open {
+            let settings = self.settings_of(uri, &mut files.settings);
+            newest.send_if_modified(|version| version.file.configure(settings));
+        }
+    }
+
+    /// A source with a fault is reported and left out.
+    pub(super) fn settings_of(&self, uri: &Url, sources: &mut Sources) -> Arc<Settings> {
+        let mut report = |error: anyhow::Error| {
+            let message = format!("{error:#}");
+            if sources.reported.insert(message.clone()) {
+                self.tell(MessageType::ERROR, message);
+            }
+        };
+        let mut resolver = Resolver::new(sources.editor.clone()).unwrap_or_else(|error| {
+            report(error.context("the editor's settings"));
+            Resolver::new(Value::Null).expect("the default settings are valid")
+        });
+        let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
+        let found = path.and_then(|path| resolver.for_folder(path.parent()?).map_err(report).ok());
+        found.unwrap_or_else(|| resolver.outside_projects()).settings.clone()
+    }
+}

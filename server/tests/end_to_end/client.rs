@@ -1,0 +1,169 @@
+//! Plays the editor.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+/// Only a hang reaches this.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Client {
+    pub server: Child,
+    input: Option<ChildStdin>,
+    inbox: Receiver<Value>,
+    /// Messages that came while another was awaited.
+    backlog: Vec<Value>,
+    last_id: i64,
+    /// Of the file that was opened last, which the methods below are about.
+    pub uri: String,
+    pub version: i64,
+    /// What the server announced.
+    pub capabilities: Value,
+}
+
+impl Client {
+    /// A session with `text` open.
+    pub fn with_file(text: &str) -> Client {
+        let mut client = Client::start(json!({"capabilities": {}}));
+        client.open("untitled:test.mir", text);
+        client
+    }
+
+    pub fn start(initialize: Value) -> Client {
+        let mut server = Command::new(env!("CARGO_BIN_EXE_mir-lsp"));
+        let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut output = BufReader::new(server.stdout.take().unwrap());
+        let (sender, inbox) = channel();
+        std::thread::spawn(
+            move || while read(&mut output).is_some_and(|message| sender.send(message).is_ok()) {},
+        );
+        let (input, backlog, uri) = (server.stdin.take(), Vec::new(), String::new());
+        let mut client =
+            Client { server, input, inbox, backlog, last_id: 0, uri, version: 0, capabilities: json!({}) };
+        client.capabilities = client.request("initialize", initialize)["capabilities"].take();
+        client.notify("initialized", json!({}));
+        client
+    }
+
+    pub fn open(&mut self, uri: &str, text: &str) {
+        (self.uri, self.version) = (uri.into(), 1);
+        let document = json!({"uri": uri, "languageId": "llvm-mir", "version": 1, "text": text});
+        self.notify("textDocument/didOpen", json!({"textDocument": document}));
+    }
+
+    pub fn close(&mut self) {
+        self.notify("textDocument/didClose", json!({"textDocument": {"uri": self.uri}}));
+    }
+
+    /// Places are a line and a column, both from 0.
+    pub fn replace(&mut self, start: (u32, u32), end: (u32, u32), text: &str) {
+        self.version += 1;
+        let document = json!({"uri": self.uri, "version": self.version});
+        let change = json!({"range": range(start, end), "text": text});
+        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [change]}));
+    }
+
+    /// The next list that is published for the newest version.
+    pub fn diagnostics(&mut self) -> Vec<Value> {
+        let (uri, version) = (self.uri.clone(), self.version);
+        let is_published = |message: &Value| message["method"] == "textDocument/publishDiagnostics";
+        let mut message = self
+            .wait(|it| is_published(it) && it["params"]["uri"] == uri && it["params"]["version"] == version);
+        self.backlog.retain(|older| !is_published(older) || older["params"]["uri"] != uri);
+        serde_json::from_value(message["params"]["diagnostics"].take()).unwrap()
+    }
+
+    /// The parameters of a request about one place.
+    pub fn at(&self, line: u32, character: u32) -> Value {
+        json!({"textDocument": {"uri": self.uri}, "position": {"line": line, "character": character}})
+    }
+
+    pub fn hover(&mut self, line: u32, character: u32) -> Value {
+        self.request("textDocument/hover", self.at(line, character))
+    }
+
+    /// The result of a request that succeeds.
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        let id = self.ask(method, params);
+        let mut response = self.response(id);
+        assert_eq!(response["error"], Value::Null, "{method}");
+        response["result"].take()
+    }
+
+    /// Sends a request and returns its id.
+    pub fn ask(&mut self, method: &str, params: Value) -> i64 {
+        self.last_id += 1;
+        self.send(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}));
+        self.last_id
+    }
+
+    pub fn response(&mut self, id: i64) -> Value {
+        self.wait(|message| message["id"] == id && message["method"].is_null())
+    }
+
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}));
+    }
+
+    pub fn send(&mut self, message: Value) {
+        self.send_frame(message.to_string().as_bytes());
+    }
+
+    pub fn send_frame(&mut self, body: &[u8]) {
+        self.send_bytes(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.input.as_mut().unwrap().write_all(bytes).unwrap();
+    }
+
+    pub fn wait(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        if let Some(position) = self.backlog.iter().position(&is_wanted) {
+            return self.backlog.remove(position);
+        }
+        loop {
+            let message = self.inbox.recv_timeout(PATIENCE).expect("the server says nothing more");
+            if is_wanted(&message) {
+                return message;
+            }
+            self.backlog.push(message);
+        }
+    }
+
+    pub fn hang_up(&mut self) {
+        self.input = None;
+    }
+
+    pub fn exit_status(&mut self) -> i32 {
+        let start = Instant::now();
+        loop {
+            if let Some(status) = self.server.try_wait().unwrap() {
+                return status.code().unwrap();
+            }
+            assert!(start.elapsed() < PATIENCE, "the server does not end");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let _ = self.server.kill().and_then(|()| self.server.wait());
+    }
+}
+
+pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
+    json!({"start": {"line": start.0, "character": start.1}, "end": {"line": end.0, "character": end.1}})
+}
+
+fn read(output: &mut impl BufRead) -> Option<Value> {
+    let mut lines = output.lines();
+    let length = lines.next()?.ok()?.strip_prefix("Content-Length: ")?.parse().ok()?;
+    lines.next()?.ok()?;
+    let mut body = Vec::new();
+    output.take(length).read_to_end(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
+}

@@ -1,0 +1,8 @@
+//! The built binary, as editors and scripts use it.
+
+mod check;
+mod client;
+mod command;
+mod protocol;
+mod reliability;
+mod settings;

@@ -1,1 +1,64 @@
-//! Errors, lints and quick fixes for LLVM Machine IR.
+//! What LLVM's machine verifier would reject, and what it accepts though the author is very likely wrong.
+//!
+//! An error here means that llc refuses the function; where that cannot be told, there is none. Each
+//! instruction gets at most one, and no check rests on an instruction that already has an error.
+
+#[macro_use]
+mod verdict;
+
+mod blocks;
+mod call_frames;
+pub mod codes;
+mod convergence;
+mod generic;
+mod lints;
+mod operands;
+mod phis;
+mod physical_liveness;
+mod standard;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod virtual_liveness;
+
+use mir_machine::{Function, Instruction, Properties};
+use mir_syntax::Diagnostic;
+
+use crate::targets::BackEnd;
+use crate::verdict::{Findings, Verdict};
+
+/// The findings beyond the function's own `diagnostics`.
+pub fn check(function: &Function) -> Vec<Diagnostic> {
+    // llc does not verify a function that GlobalISel gave up on.
+    if function.has(Properties::FAILED_ISEL) {
+        return Vec::new();
+    }
+    let back_end = &*targets::back_end(function);
+    let mut findings = Findings::new(function);
+    for instruction in function.instructions().filter(|instruction| !instruction.is_broken()) {
+        match check_instruction(instruction, back_end) {
+            Ok(()) => findings.diagnostics.extend(lints::check(instruction).err()),
+            Err(diagnostic) => findings.reject(instruction, diagnostic),
+        }
+    }
+    blocks::check(function, back_end, &mut findings);
+    phis::check(function, &mut findings);
+    if function.has(Properties::TRACKS_LIVENESS) {
+        physical_liveness::check(function, back_end, &mut findings);
+        virtual_liveness::check(function, &mut findings);
+    }
+    if findings.all_sound() {
+        findings.diagnostics.extend(call_frames::check(function).err());
+        findings.diagnostics.extend(convergence::check(function).err());
+        findings.diagnostics.extend(standard::check_debug_numbers(function).err());
+    }
+    findings.diagnostics
+}
+
+fn check_instruction(instruction: Instruction, back_end: &dyn BackEnd) -> Verdict {
+    let Some(desc) = instruction.desc() else { return Ok(()) };
+    operands::check(instruction, desc, back_end)?;
+    standard::check(instruction, desc)?;
+    generic::check(instruction, desc, back_end)?;
+    back_end.check(instruction, desc)
+}

@@ -1,0 +1,233 @@
+//! Physical registers are live where they are read, going by `liveins:`, definitions and flags.
+//!
+//! As in LLVM, liveness is kept by register rather than by unit: writing or listing a register makes it and its
+//! subregisters live, and a read is satisfied by any one of its subregisters.
+
+use mir_machine::{Block, Function, Instruction, Operand, Referent, Register};
+use mir_syntax::{Diagnostic, TextEdit};
+use mir_target::{PhysReg, Subtarget};
+
+use crate::targets::BackEnd;
+use crate::verdict::{Findings, after_end};
+
+pub(crate) fn check(function: &Function, back_end: &dyn BackEnd, findings: &mut Findings) {
+    let subtarget = function.subtarget;
+    let Some(pristine) = pristine_registers(function).filter(|_| !subtarget.is_generic()) else { return };
+    let mut live = LiveSet::new(subtarget);
+    for block in function.blocks().filter(|&block| has_known_live_ins(block)) {
+        live.clear();
+        block
+            .live_ins()
+            .map(|(register, _)| register)
+            .chain(pristine.iter().copied())
+            .for_each(|it| live.set(it, true));
+        let mut heads = block.instructions().filter(|instruction| !instruction.is_inside_bundle());
+        let reaches_end = heads.all(|head| step(head, &mut live, back_end, findings));
+        if reaches_end && findings.trusts_cfg() {
+            check_live_out(block, &live, back_end, findings);
+        }
+    }
+}
+
+fn has_known_live_ins(block: Block) -> bool {
+    !block.syntax().broken && block.live_ins().count() == block.syntax().live_ins.len()
+}
+
+/// The callee-saved registers that the prologue does not save, which count as live everywhere.
+/// `None` if the function has a calling convention whose list we do not know.
+fn pristine_registers(function: &Function) -> Option<Vec<PhysReg>> {
+    let root = function.root();
+    let slots = root.list("stack").chain(root.list("fixedStack"));
+    let saved: Vec<_> = (slots.filter_map(|slot| slot.get("callee-saved-register")))
+        .filter_map(|name| function.subtarget.register(name.as_str().strip_prefix('$')?))
+        .collect();
+    if saved.is_empty() && !root.get("frameInfo").is_some_and(|info| info.flag("isCalleeSavedInfoValid")) {
+        return Some(Vec::new());
+    }
+    let callee_saved = match &function.callee_saved {
+        Some(listed) => listed,
+        None if has_c_convention(function) => function.subtarget.callee_saved(),
+        None => return None,
+    };
+    Some(callee_saved.iter().copied().filter(|register| !saved.contains(register)).collect())
+}
+
+fn has_c_convention(function: &Function) -> bool {
+    let header = function.ir_header();
+    let prefix = header.split('@').next().unwrap_or_default();
+    let names_one = prefix
+        .split(' ')
+        .any(|word| word != "fastcc" && (word.ends_with("cc") || word.contains('_')) && word != "dso_local");
+    let has_attribute = |name| function.ir().is_some_and(|ir| ir.has_attribute(name));
+    !names_one
+        && !header.contains("vscale")
+        && !["interrupt", "no_caller_saved_registers"].into_iter().any(has_attribute)
+}
+
+/// Checks the reads of one bundle and applies its effects; false if those cannot be told.
+fn step(head: Instruction, live: &mut LiveSet, back_end: &dyn BackEnd, findings: &mut Findings) -> bool {
+    let is_unknown = |operand: Operand| operand.register().is_none() && operand.is_def();
+    if head
+        .bundle()
+        .any(|member| member.syntax().broken || member.is_broken() && member.operands().any(is_unknown))
+    {
+        return false;
+    }
+    let operands = head.bundle().filter(|member| !member.is_debug()).flat_map(Instruction::operands);
+    let registers = operands.clone().filter_map(|operand| Some((operand, operand.physical_register()?)));
+    let mut has_flags = false;
+    for (operand, register) in registers.clone() {
+        has_flags |= operand.is_killed() || operand.is_dead();
+        if operand.reads()
+            && !live.has_part_of(register)
+            && !back_end.may_reserve(operand.function, register)
+            && !is_vouched_for(operand, register)
+        {
+            findings.reject(operand.instruction(), not_live(operand, register, head));
+            live.set(register, true);
+        }
+    }
+    if has_flags {
+        let ended = registers
+            .clone()
+            .filter(|(operand, _)| operand.is_dead() || operand.is_killed() && operand.reads());
+        ended.for_each(|(_, register)| live.set(register, false));
+    }
+    if head.bundle().any(|member| !member.syntax().references.is_empty()) {
+        for mask in operands.filter(|operand| operand.is_register_mask()) {
+            live.retain(|register| mask.preserves(register) == Some(true));
+        }
+    }
+    registers
+        .filter(|(operand, _)| operand.is_def() && !operand.is_dead())
+        .for_each(|(_, it)| live.set(it, true));
+    // The error about a missing implicit operand should stay the only one.
+    for desc in head.bundle().filter(|member| member.is_broken()).filter_map(Instruction::desc) {
+        desc.implicit_defs().iter().for_each(|&register| live.set(register, true));
+    }
+    true
+}
+
+/// An implicit operand that names a register around this one answers for it.
+fn is_vouched_for(operand: Operand, register: PhysReg) -> bool {
+    let subtarget = operand.function.subtarget;
+    let implicit = operand
+        .instruction()
+        .operands()
+        .filter(|other| other.is_implicit())
+        .filter_map(Operand::physical_register);
+    implicit
+        .filter(|&other| other != register)
+        .any(|other| subtarget.units(register).all(|unit| subtarget.units(other).any(|it| it == unit)))
+}
+
+/// Looks back through the block for what ended the register's life.
+#[cold]
+fn not_live(operand: Operand, register: PhysReg, head: Instruction) -> Diagnostic {
+    let (subtarget, name, block) = (operand.function.subtarget, operand.name(), head.block());
+    for earlier in std::iter::successors(head.previous(), |later| later.previous()).take(MOST_LOOKED_BACK) {
+        let ends = |other: &Operand| {
+            (other.is_killed() || other.is_dead())
+                && other.physical_register().is_some_and(|it| subtarget.overlap(it, register))
+        };
+        if earlier.clobbers(register) {
+            return finding!(NOT_LIVE, operand, "`{name}` does not survive the call before it")
+                .related(earlier.span(), "clobbered here");
+        }
+        if let Some(end) = earlier.operands().find(ends) {
+            return after_end(operand, end);
+        }
+    }
+    let diagnostic = finding!(
+        NOT_LIVE,
+        operand,
+        "`{name}` is neither written earlier in `{}` nor one of its live-ins",
+        block.name()
+    );
+    diagnostic
+        .fix(format!("Add `{name}` to `liveins:`"), add_live_in(block, name))
+        .possible_fix("Mark the read `undef`", TextEdit::insert(operand.name_span().start, "undef "))
+}
+
+/// Keeps a block that is full of such errors from taking quadratic time.
+const MOST_LOOKED_BACK: usize = 2000;
+
+fn add_live_in(block: Block, name: &str) -> TextEdit {
+    match (block.syntax().live_in_list, block.instructions().next()) {
+        (Some(list), _) if block.syntax().live_ins.is_empty() => {
+            TextEdit::insert(list.end, format!(" {name}"))
+        }
+        (Some(list), _) => TextEdit::insert(list.end, format!(", {name}")),
+        (None, first) => {
+            let before = first.map_or(block.span().end, |first| first.span().start);
+            TextEdit::line_before(&block.function.text, before, &format!("liveins: {name}"))
+        }
+    }
+}
+
+/// LLVM follows a live-in back to the predecessors only for lone, unallocatable registers: condition flags.
+fn check_live_out(block: Block, live: &LiveSet, back_end: &dyn BackEnd, findings: &mut Findings) {
+    let (function, subtarget) = (block.function, block.function.subtarget);
+    for live_in in block.successors().flat_map(|successor| &successor.syntax().live_ins) {
+        let Referent::Register(Register::Physical(register)) = function.referents[live_in.register] else {
+            continue;
+        };
+        let is_lone =
+            || subtarget.sub_registers(register).len() + subtarget.super_registers(register).len() == 0;
+        let is_exempt = || {
+            subtarget.is_in_allocatable_class(register)
+                || back_end.may_reserve(function, register)
+                || !is_lone()
+        };
+        if !live.contains(register) && !register.is_none() && !is_exempt() {
+            let span = function.body.references[live_in.register].span;
+            let diagnostic = finding!(
+                INVALID_LIVE_IN,
+                span,
+                "`{}` is not live at the end of `{}`",
+                &function.text[span],
+                block.name()
+            );
+            findings.diagnostics.push(diagnostic.related(block.syntax().label, "this predecessor"));
+        }
+    }
+}
+
+struct LiveSet {
+    subtarget: Subtarget,
+    words: Vec<u64>,
+}
+
+impl LiveSet {
+    fn new(subtarget: Subtarget) -> LiveSet {
+        LiveSet { subtarget, words: vec![0; subtarget.register_count().div_ceil(64)] }
+    }
+
+    fn clear(&mut self) {
+        self.words.fill(0);
+    }
+
+    fn contains(&self, register: PhysReg) -> bool {
+        self.words[register.index() / 64] >> (register.index() % 64) & 1 != 0
+    }
+
+    fn has_part_of(&self, register: PhysReg) -> bool {
+        self.contains(register) || self.subtarget.sub_registers(register).any(|(_, part)| self.contains(part))
+    }
+
+    /// With its subregisters.
+    fn set(&mut self, register: PhysReg, live: bool) {
+        for part in self.subtarget.sub_registers(register).map(|(_, part)| part).chain([register]) {
+            let (word, bit) = (&mut self.words[part.index() / 64], 1 << (part.index() % 64));
+            *word = if live { *word | bit } else { *word & !bit };
+        }
+    }
+
+    fn retain(&mut self, keep: impl Fn(PhysReg) -> bool) {
+        for (position, word) in self.words.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
+            let lost =
+                (0..64).filter(|bit| *word >> bit & 1 != 0 && !keep(PhysReg::new(position * 64 + bit)));
+            *word &= !lost.fold(0, |bits, bit| bits | 1 << bit);
+        }
+    }
+}

@@ -20,28 +20,37 @@ fn misspelt(name: &str) -> String {
 
 #[test]
 fn a_function_is_defined_once() {
-    check(&[RUN, &function("f"), &function("g"), &function("'f'")].concat(), expect![[r#"
+    check(
+        &[RUN, &function("f"), &function("g"), &function("'f'")].concat(),
+        expect![[r#"
         25: duplicate-function: the function `f` is defined twice
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_finding_for_only_some_targets_names_them() {
     let runs =
         "# RUN: llc -mtriple=riscv32 %s\n# RUN: llc -mtriple=aarch64 %s\n# RUN: llc -mtriple=riscv64 %s\n";
-    check(&format!("{runs}name: f\nbody: |\n  bb.0:\n    RET_ReallyLR\n    NOTHING\n"), expect![[r#"
+    check(
+        &format!("{runs}name: f\nbody: |\n  bb.0:\n    RET_ReallyLR\n    NOTHING\n"),
+        expect![[r#"
         7: unknown-opcode: RISCV has no opcode `RET_ReallyLR` (only with `-mtriple=riscv32` and `-mtriple=riscv64`)
         8: unknown-opcode: RISCV has no opcode `NOTHING`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_error_is_expected_only_if_every_line_that_meets_it_expects_it() {
     let failing = "# RUN: not llc -mtriple=aarch64 %s\n";
     let text = "name: f\nbody: |\n  bb.0:\n    PseudoRET\n";
-    check(&[RUN, failing, text].concat(), expect![[r#"
+    check(
+        &[RUN, failing, text].concat(),
+        expect![[r#"
         6: unknown-opcode (expected): AArch64 has no opcode `PseudoRET` (only with `-mtriple=aarch64`)
-    "#]]);
+    "#]],
+    );
     check(
         &[RUN, failing, &misspelt("f")].concat().replace("aarch64", "riscv64"),
         expect![[r#"
@@ -49,9 +58,12 @@ fn an_error_is_expected_only_if_every_line_that_meets_it_expects_it() {
             10: unknown-opcode: RISCV has no opcode `NOTHING`
         "#]],
     );
-    check(&[RUN, "# XFAIL: *\n", &misspelt("f")].concat(), expect![[r#"
+    check(
+        &[RUN, "# XFAIL: *\n", &misspelt("f")].concat(),
+        expect![[r#"
         10: unknown-opcode (expected): RISCV has no opcode `NOTHING`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -64,12 +76,18 @@ fn the_target_comes_from_the_run_line_then_the_module_then_the_opcodes() {
         &["# RUN: llc -march=riscv32 %s\n", &module("x86_64--linux"), &function("f")].concat(),
         expect![""],
     );
-    check(&function("f"), expect![[r#"
+    check(
+        &function("f"),
+        expect![[r#"
         2: inferred-target: the file names no target; its opcodes look like RISCV's
-    "#]]);
-    check(&[&RUN.replace("riscv64", "z80"), "name: f\nbody: |\n  bb.0:\n    LD8 $a\n"].concat(), expect![[r#"
+    "#]],
+    );
+    check(
+        &[&RUN.replace("riscv64", "z80"), "name: f\nbody: |\n  bb.0:\n    LD8 $a\n"].concat(),
+        expect![[r#"
         2: unknown-target: no back end of LLVM 22 takes the triple `z80`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -83,10 +101,9 @@ fn a_comment_silences_one_code_on_one_line() {
         check(
             &text,
             expect![[r#"
-                20: unknown-opcode: RISCV has no opcode `NOTHING`
-                34: unknown-opcode: RISCV has no opcode `NOTHING`
-            "#]         34: unknown-opcode: RISCV has no opcode `NOTHING`
-            "#]],
+            20: unknown-opcode: RISCV has no opcode `NOTHING`
+            34: unknown-opcode: RISCV has no opcode `NOTHING`
+        "#]],
         );
     }
 }
@@ -94,16 +111,22 @@ fn a_comment_silences_one_code_on_one_line() {
 #[test]
 fn a_prefix_that_no_run_line_uses_is_reported_once() {
     let checks = "# CHECK: name\n# OLD-LABEL: name\n# OLD-NEXT: body\n# NOTE: prose\n";
-    check(&[RUN, checks, &function("f"), checks, &function("g")].concat(), expect![[r#"
+    check(
+        &[RUN, checks, &function("f"), checks, &function("g")].concat(),
+        expect![[r#"
         3: unused-check-prefix: no RUN line uses the prefix `OLD`, so these lines check nothing
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_file_of_another_language_gets_one_message() {
-    check(&"fn main() -> () {\n    let mut _0: ();\n    bb0: { return; }\n}\n".repeat(50), expect![[r#"
+    check(
+        &"fn main() -> () {\n    let mut _0: ();\n    bb0: { return; }\n}\n".repeat(50),
+        expect![[r#"
         1: not-mir: this is rustc's MIR, not LLVM's Machine IR
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 mod cli;
 mod config;
+mod diff;
 mod lsp;
 
 fn main() -> std::process::ExitCode {

@@ -2,21 +2,33 @@
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use mir_machine::Function;
+use mir_syntax::Diagnostic;
 
 use crate::Summary;
 
 /// An analysis is a `OnceLock` field here, so that only a question that needs it pays for it.
 pub struct Analysis {
     pub function: Function,
+    diagnostics: OnceLock<Vec<Diagnostic>>,
 }
 
 impl Analysis {
     pub(crate) fn new(text: Arc<str>, summary: &Summary) -> Analysis {
-        Analysis { function: Function::new(text, &summary.context(&summary.targets[0])) }
+        let function = Function::new(text, &summary.context(&summary.targets[0]));
+        Analysis { function, diagnostics: OnceLock::new() }
     }
+
+    /// The parser's and the verifier's.
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        self.diagnostics.get_or_init(|| check(&self.function))
+    }
+}
+
+pub(crate) fn check(function: &Function) -> Vec<Diagnostic> {
+    function.diagnostics.iter().cloned().chain(mir_verify::check(function)).collect()
 }
 
 /// Turns a panic into its message, so that a fault of ours in one function leaves the others working.

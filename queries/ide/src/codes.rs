@@ -30,7 +30,10 @@ mir_syntax::codes! {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Code> {
-    [mir_syntax::codes::ALL, mir_machine::codes::ALL, ALL].into_iter().flatten().copied()
+    [mir_syntax::codes::ALL, mir_machine::codes::ALL, mir_verify::codes::ALL, ALL]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 /// The code called `name`, or a message that says there is none.

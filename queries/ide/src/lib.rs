@@ -10,6 +10,7 @@ pub mod batch;
 pub mod codes;
 mod database;
 mod findings;
+pub mod fix;
 mod hover;
 mod lines;
 mod markdown;

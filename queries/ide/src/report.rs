@@ -7,7 +7,7 @@ use mir_syntax::stream::{self, DocumentKind};
 use mir_syntax::{Diagnostic, Span, run};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::contain;
+use crate::analysis::{check, contain};
 use crate::{Analysis, Summary, codes};
 
 /// A bit for each of the summary's targets.
@@ -42,7 +42,7 @@ impl Report {
         let checked = first().and_then(|first| {
             contain(|| {
                 let mut report = Report::of_text(DocumentKind::Function, text, None);
-                report.add(0, check(&first.function));
+                report.add(0, first.diagnostics().to_vec());
                 for (index, choice) in summary.targets.iter().enumerate().skip(1) {
                     poll();
                     report.add(index, check(&Function::new(text.clone(), &summary.context(choice))));
@@ -80,8 +80,4 @@ fn prefixes(text: &str) -> Vec<Span> {
     let directives =
         run::check_prefixes(text).filter(|line| line.has_suffix || &text[line.prefix] == "CHECK");
     directives.map(|line| line.prefix).filter(|&prefix| seen.insert(&text[prefix])).collect()
-}
-
-fn check(function: &Function) -> Vec<Diagnostic> {
-    function.diagnostics.clone()
 }

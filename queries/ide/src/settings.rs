@@ -6,7 +6,7 @@ use mir_syntax::{Code, Severity};
 use mir_target::Release;
 use serde::{Deserialize, Deserializer};
 
-use crate::codes;
+use crate::{codes, fix};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -49,6 +49,7 @@ impl Settings {
         let release = self.release()?;
         self.target.validate(release)?;
         self.default_target.validate(release)?;
+        self.passes.iter().try_for_each(|name| fix::check_name(name))?;
         self.levels.keys().try_for_each(|name| codes::named(name).map(drop))
     }
 

@@ -70,9 +70,23 @@ impl TargetFlags {
         Ok(inputs)
     }
 
+    /// The one file that a command is about, whether or not it is excluded.
+    pub fn input(&self, path: &Path) -> Result<Input> {
+        ensure!(!path.is_dir(), "{} is a folder, and this takes one file", path.display());
+        let absolute = absolute(path)?;
+        let config = self.resolver(&[])?.for_folder(absolute.parent().unwrap_or(&absolute))?;
+        Ok(Input { path: path.to_owned(), settings: config.settings.clone() })
+    }
+
     fn resolver(&self, passes: &[String]) -> Result<Resolver> {
         let target = json!({"triple": self.triple, "cpu": self.cpu, "attrs": self.attrs});
         Resolver::new(json!({"target": target, "llvm": self.llvm, "passes": passes}))
+    }
+}
+
+impl From<Input> for Inputs {
+    fn from(input: Input) -> Inputs {
+        Inputs { files: vec![input], ..Inputs::default() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod fix;
 mod inputs;
 mod report;
 mod terminal;
@@ -34,6 +35,8 @@ enum Command {
     Serve,
     /// Report what llc would refuse, and likely mistakes
     Check(check::Arguments),
+    /// Rewrite files with a pass; prints a diff unless told otherwise
+    Fix(fix::Arguments),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Arguments),
     /// Print a completion script for a shell
@@ -44,6 +47,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command.unwrap_or(Command::Serve) {
         Command::Serve => crate::lsp::serve(),
         Command::Check(arguments) => check::run(arguments),
+        Command::Fix(arguments) => fix::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Completions { shell } => completions(shell),
     };

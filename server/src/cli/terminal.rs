@@ -1,9 +1,10 @@
 //! Output that a file's text or name cannot turn against the terminal.
 
 use std::borrow::Cow;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
 use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish};
 use serde::Serialize;
@@ -17,6 +18,32 @@ pub fn print(write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.context("cannot write the output"),
     }
+}
+
+/// Writes the text of a file: as it is, unless to a terminal.
+pub fn print_file(text: &str) -> Result<()> {
+    print_styled(text, |_| Style::new())
+}
+
+pub fn print_diff(diff: &str) -> Result<()> {
+    let has_colour = has_colour();
+    print_styled(diff, |line| match line.as_bytes()[0] {
+        b'+' if has_colour => AnsiColor::Green.on_default(),
+        b'-' if has_colour => AnsiColor::Red.on_default(),
+        b'@' if has_colour => AnsiColor::Cyan.on_default(),
+        _ => Style::new(),
+    })
+}
+
+fn print_styled(text: &str, style_of: impl Fn(&str) -> Style) -> Result<()> {
+    let is_terminal = io::stdout().is_terminal();
+    print(|out| {
+        text.split_inclusive('\n').try_for_each(|line| {
+            let (style, content) = (style_of(line), line.trim_end_matches(['\r', '\n']));
+            let shown = if is_terminal { printable(content) } else { content.into() };
+            write!(out, "{style}{shown}{style:#}{}", &line[content.len()..])
+        })
+    })
 }
 
 /// Writes a line to standard error.

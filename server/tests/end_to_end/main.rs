@@ -3,6 +3,7 @@
 mod check;
 mod client;
 mod command;
+mod fix;
 mod protocol;
 mod reliability;
 mod settings;

@@ -1,0 +1,53 @@
+//! The passes of `mir-lsp fix`, each from a file's text to a new one.
+
+use mir_syntax::{Severity, apply_edits};
+
+use crate::actions::certain_fixes;
+use crate::analysis::contain;
+use crate::{Settings, batch};
+
+const QUICK_FIXES: &str = "quick-fixes";
+/// One fix can uncover the next, as a mended opcode does its missing operands.
+const MOST_ROUNDS: usize = 10;
+
+pub struct Fixed {
+    pub text: String,
+    /// What errors kept the pass from doing, in sentences for the user.
+    pub left: Vec<String>,
+}
+
+/// The name and the summary of each pass.
+pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    [(QUICK_FIXES, "Applies the fixes of diagnostics where nothing else can be meant")].into_iter()
+}
+
+/// An error unless `name` is one of the [`passes`].
+pub fn check_name(name: &str) -> Result<(), String> {
+    let names = || passes().map(|(name, _)| name);
+    match mir_syntax::nearest_names(name, names()).first() {
+        _ if names().any(|known| known == name) => Ok(()),
+        Some(nearest) => Err(format!("there is no pass `{name}`; did you mean `{nearest}`?")),
+        None => Err(format!("there is no pass `{name}`; `mir-lsp fix --list` names them")),
+    }
+}
+
+pub fn apply(name: &str, text: &str, settings: &Settings) -> Result<Fixed, String> {
+    check_name(name)?;
+    contain(|| quick_fixes(text, settings)).map_err(|cause| format!("mir-lsp failed in {name}: {cause}"))
+}
+
+fn quick_fixes(text: &str, settings: &Settings) -> Fixed {
+    let mut text = text.to_owned();
+    let mut findings = batch::check(&text, settings);
+    for _ in 0..MOST_ROUNDS {
+        let edits = certain_fixes(&findings);
+        if edits.is_empty() {
+            break;
+        }
+        text = apply_edits(&text, &edits);
+        findings = batch::check(&text, settings);
+    }
+    let is_left = findings.iter().any(|finding| finding.severity == Severity::Error && !finding.expected);
+    let left = is_left.then(|| "errors are left that have no certain fix; `mir-lsp check` shows them".into());
+    Fixed { text, left: Vec::from_iter(left) }
+}

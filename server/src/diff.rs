@@ -1,0 +1,14 @@
+//! Diffs for people and for `patch`.
+
+use std::time::Duration;
+
+use similar::TextDiff;
+
+/// Past this the diff stays right but is no longer the shortest.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// Empty if the texts are the same.
+pub fn unified(before: &str, after: &str, names: [&str; 2]) -> String {
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(before, after);
+    diff.unified_diff().header(names[0], names[1]).to_string()
+}

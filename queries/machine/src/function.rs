@@ -12,6 +12,7 @@ use mir_target::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::liveness::Readers;
 use crate::{
     Block, BlockId, Cfg, Context, Dominators, Grouped, Instruction, InstructionId, Operand, OperandId,
     Reaching, ReferenceId,
@@ -44,6 +45,7 @@ pub struct Function {
     pub(crate) mentions: Grouped<VirtualId, OperandId>,
     pub(crate) dominators: OnceLock<Dominators>,
     pub(crate) reaching: OnceLock<Reaching>,
+    pub(crate) readers: OnceLock<Readers>,
 }
 
 #[derive(Clone, Copy)]

@@ -10,6 +10,7 @@ mod dominators;
 mod function;
 mod grouped;
 mod inline_asm;
+mod liveness;
 mod reaching;
 mod resolve;
 mod signature;
@@ -25,6 +26,7 @@ pub use function::{
 };
 pub use grouped::Grouped;
 pub use inline_asm::{AsmEffects, AsmFlag};
+pub use liveness::LiveRange;
 pub use mir_syntax::body::{BlockId, InstructionId, OperandId, ReferenceId};
 pub use reaching::{Merge, MergeId, Part, Reach, Reaching, Source};
 pub use signature::{Signature, describe_operand};

@@ -68,6 +68,7 @@ impl Function {
             cfg: Cfg::default(),
             dominators: OnceLock::new(),
             reaching: OnceLock::new(),
+            readers: OnceLock::new(),
             text,
             name,
             subtarget,

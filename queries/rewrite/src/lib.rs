@@ -1,1 +1,20 @@
-//! The rewrites that LLVM passes would make, as text edits.
+//! The rewrites that LLVM's passes would make, except where they are wrong, and some of our own.
+//!
+//! A pass reads one function without errors and changes nothing: it returns [`Rewrite`]s, each valid by
+//! itself, and says why it left other places alone. Nothing here knows of files or editors.
+
+mod change;
+pub mod codes;
+mod dead_lanes;
+mod exec_masking;
+mod outcome;
+mod pass;
+mod simd_scalar;
+#[cfg(test)]
+mod tests;
+
+pub use change::Change;
+pub use outcome::{Outcome, Refusal, Rewrite};
+pub use pass::{Input, Pass};
+
+pub static PASSES: &[&Pass] = &[&dead_lanes::PASS, &exec_masking::PASS, &simd_scalar::PASS];

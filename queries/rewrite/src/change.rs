@@ -1,0 +1,114 @@
+//! Changes to a function, in its own terms, so that those of several rewrites can be put together before
+//! they become text.
+
+mod layout;
+mod render;
+
+use mir_machine::{BlockId, Instruction, InstructionId, Operand, OperandId, Register, VirtualId};
+use mir_syntax::TextEdit;
+use mir_syntax::body::RegisterFlags;
+use mir_target::{RegClass, SubRegIndex};
+
+pub(crate) use self::render::edits;
+
+/// A change within an instruction that another change erases is dropped.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Text(TextEdit),
+    AddFlag(OperandId, RegisterFlags),
+    RemoveFlag(OperandId, RegisterFlags),
+    /// Takes `killed` off every use.
+    KeepAlive(VirtualId),
+    SetOpcode(InstructionId, &'static str),
+    SetOperand(OperandId, Argument),
+    /// Makes every use of a register a use of another.
+    Forward(VirtualId, Name),
+    /// With the rest of its bundle.
+    Erase(InstructionId),
+    InsertBefore(InstructionId, Code),
+    InsertAfter(InstructionId, Code),
+    /// Writes out those successors of a block that it keeps. The others lose their PHI inputs.
+    KeepSuccessors(BlockId, Vec<BlockId>),
+}
+
+/// A new instruction.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Code {
+    /// The instruction whose debug location it takes.
+    pub origin: InstructionId,
+    pub result: Option<Name>,
+    pub opcode: &'static str,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument {
+    Text(String),
+    Register(Name, SubRegIndex, RegisterFlags),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Old(Register),
+    /// A virtual register that gets its number with the text, known by the operand that it is made for.
+    New(OperandId, RegClass),
+}
+
+impl Change {
+    pub(crate) fn is_of(&self, instruction: Instruction) -> bool {
+        match *self {
+            Change::AddFlag(operand, _) | Change::SetOperand(operand, _) => {
+                instruction.syntax().operands.range().contains(&operand)
+            }
+            Change::SetOpcode(id, _) | Change::Erase(id) => id == instruction.id,
+            _ => false,
+        }
+    }
+}
+
+/// Takes away the kill flags that would end the value of `read` before `later` reads it too.
+pub(crate) fn keep_alive(read: Operand, later: Instruction) -> Vec<Change> {
+    let function = read.function;
+    let Some(Register::Physical(register)) = read.register() else {
+        return Vec::from_iter(read.virtual_register().map(Change::KeepAlive));
+    };
+    let is_straight = read.instruction().block() == later.block();
+    let between = function.instructions().skip(if is_straight { read.instruction().id.index() } else { 0 });
+    let uses =
+        between.take_while(|&instruction| !is_straight || instruction != later).flat_map(Instruction::uses);
+    let kills = uses.filter(|it| {
+        it.is_killed() && it.physical_register().is_some_and(|it| function.subtarget.overlap(it, register))
+    });
+    kills.map(|kill| Change::RemoveFlag(kill.id, RegisterFlags::KILLED)).collect()
+}
+
+impl Code {
+    pub(crate) fn new(
+        origin: Instruction,
+        result: Option<Name>,
+        opcode: &'static str,
+        arguments: impl Into<Vec<Argument>>,
+    ) -> Code {
+        Code { origin: origin.id, result, opcode, arguments: arguments.into() }
+    }
+}
+
+impl Argument {
+    pub(crate) fn text(text: impl ToString) -> Argument {
+        Argument::Text(text.to_string())
+    }
+
+    /// Another use of what `operand` names. Of its flags it keeps only `undef`.
+    pub(crate) fn like(operand: Operand) -> Argument {
+        Argument::part_of(operand, operand.subregister())
+    }
+
+    pub(crate) fn part_of(operand: Operand, index: SubRegIndex) -> Argument {
+        match operand.register() {
+            Some(register) => {
+                Argument::Register(Name::Old(register), index, operand.flags() & RegisterFlags::UNDEF)
+            }
+            None => Argument::text(operand.text()),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What a pass is, and what it is given.
+
+use mir_machine::{Function, Properties};
+use mir_syntax::Span;
+use mir_target::{Family, InstrFlags};
+
+use crate::{Outcome, PASSES, Refusal};
+
+pub struct Pass {
+    /// For one of LLVM's, its name in `-run-pass`.
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Why it does nothing to a function even when it is named.
+    pub(crate) obstacle: fn(&Function) -> Option<&'static str>,
+    /// Whether the function is in the form that the pass meets in the pipeline.
+    pub(crate) is_due: fn(&Function) -> bool,
+    pub(crate) run: fn(&Input) -> Outcome,
+}
+
+pub struct Input<'a> {
+    pub(crate) function: &'a Function,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(function: &'a Function) -> Input<'a> {
+        Input { function }
+    }
+}
+
+impl Pass {
+    pub fn named(name: &str) -> Option<&'static Pass> {
+        PASSES.iter().copied().find(|pass| pass.name == name)
+    }
+
+    /// Whether it proposes rewrites for `function` without being named.
+    pub fn fits(&self, function: &Function) -> bool {
+        (self.obstacle)(function).is_none() && (self.is_due)(function)
+    }
+
+    /// The function must have no errors.
+    pub fn run(&self, input: &Input) -> Outcome {
+        let Some(obstacle) = (self.obstacle)(input.function) else { return (self.run)(input) };
+        let name = input.function.root().get("name").map_or(Span::default(), |name| name.span());
+        let mut outcome = Outcome::default();
+        outcome.refusals.push(Refusal::miss(name, format!("not run: {obstacle}")));
+        outcome
+    }
+}
+
+/// The obstacle to a pass that optimises for one back end.
+pub(crate) fn outside(function: &Function, family: Family) -> Option<&'static str> {
+    if function.subtarget.family() != family {
+        return Some("it belongs to another back end");
+    }
+    function.ir().is_some_and(|ir| ir.has_attribute("optnone")).then_some("the function is `optnone`")
+}
+
+/// Whether the function has virtual registers, and instruction selection is done.
+pub(crate) fn is_selected(function: &Function) -> bool {
+    !function.virtuals.is_empty()
+        && function
+            .operands()
+            .all(|operand| operand.virtual_register().is_none() || operand.class().is_some())
+        && function.instructions().all(|instruction| !instruction.is(InstrFlags::PRE_ISEL_OPCODE))
+}
+
+pub(crate) fn is_selected_ssa(function: &Function) -> bool {
+    function.has(Properties::SSA) && is_selected(function)
+}

@@ -3,6 +3,7 @@
 //! An error costs one line. Its instruction stays, marked `broken`, with the registers that it names.
 
 mod block;
+mod dump;
 mod flags;
 mod instruction;
 mod lexer;
@@ -17,6 +18,7 @@ mod types;
 use index_vec::{IndexVec, define_index_type};
 
 pub use self::flags::{BlockFlags, InstructionFlags, MemoryFlags, RegisterFlags};
+use self::lexer::Dialect;
 pub use self::operand::{FloatFormat, FloatPredicate, IntegerPredicate};
 use self::parser::Parser;
 pub use self::types::{Element, Type};
@@ -24,14 +26,38 @@ use crate::{Diagnostic, Ids, Span};
 
 /// Reads the body that lies at `span` of `text`.
 pub fn parse(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
-    let mut parser = Parser::new(text, span, diagnostics);
+    let mut parser = Parser::new(text, span, Dialect::File, diagnostics);
     parser.lines();
     parser.body
 }
 
+/// Reads a body as a pass prints it.
+pub(crate) fn parse_dump(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
+    let mut parser = Parser::new(text, span, Dialect::Dump, diagnostics);
+    parser.lines();
+    // A dump lists every successor, so none is to be guessed.
+    for block in &mut parser.body.blocks {
+        block.successor_list.get_or_insert(Span::at(block.header_end));
+    }
+    // Metadata is numbered anew for each print, so a number cannot be looked up.
+    parser.body.memory_operands.iter_mut().for_each(|operand| operand.range = None);
+    parser.body
+}
+
+/// Reads `!0 = !{!1, !"text"}`. Gives the node that it defines, then those it uses, up to any error.
+pub fn parse_metadata_definition(
+    text: &str,
+    span: Span,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Reference> {
+    let mut parser = Parser::new(text, span, Dialect::File, diagnostics);
+    _ = parser.metadata_definition();
+    parser.body.references.raw
+}
+
 /// Reads a field's value that is one name in the body's syntax, such as `$edi`, `%stack.0` or `!12`.
 pub fn parse_reference(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Option<Reference> {
-    let mut parser = Parser::new(text, span, diagnostics);
+    let mut parser = Parser::new(text, span, Dialect::File, diagnostics);
     let id = parser.lone_reference().ok()?;
     Some(parser.body.references[id])
 }

@@ -4,6 +4,7 @@
 //! Machine IR refers to, and reports only errors that are certain. A function's body is read when first
 //! asked for.
 
+mod constant;
 mod lexer;
 mod locals;
 mod parser;
@@ -15,6 +16,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+pub use self::constant::constant_fault;
 pub use self::lexer::unescape;
 use self::lexer::{Lexer, Token};
 use crate::stream::first_content;
@@ -83,6 +85,13 @@ impl Module {
             }
         }
         (module, diagnostics)
+    }
+
+    /// For IR that stands by itself, as in a pass dump.
+    pub fn of_plain_ir(text: &str) -> Module {
+        let mut module = Module { text: text.into(), ..Module::default() };
+        parser::parse(Lexer::new(text, Span::new(0, text.len())), &mut module, &mut Vec::new());
+        module
     }
 
     /// Empty if the file has no module; llc then makes up a function for each name.

@@ -6,6 +6,7 @@
 pub mod body;
 pub mod codes;
 mod diagnostic;
+pub mod dump;
 mod ids;
 pub mod ir;
 pub mod lines;

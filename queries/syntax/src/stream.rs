@@ -103,12 +103,11 @@ pub fn check(kind: DocumentKind, text: &str, is_first: bool) -> Vec<Diagnostic> 
 pub fn foreign(text: &str) -> Option<Diagnostic> {
     const RUST: [&str; 5] = ["// ", "fn ", "const ", "static ", "promoted["];
     const IR: [&str; 8] = ["; ", "define ", "declare ", "target ", "source_filename", "@", "%", "!"];
-    const DUMP: [&str; 3] = ["*** IR Dump", "; *** IR Dump", "bb."];
     let content = first_content(text, 0)?.offset;
     let line = Span::new(content, line_end(text, content));
     let starts_with = |starts: &[&str]| starts.iter().any(|start| text[line].starts_with(start));
-    let message = if starts_with(&DUMP) || text[..content].contains("# Machine code for function") {
-        "this is not a `.mir` file but machine code as a pass prints it; see `mir-lsp dump`"
+    let message = if text[line].contains("*** IR Dump") {
+        "this pass dump holds only LLVM IR, and no machine code"
     } else if starts_with(&RUST) {
         "this is rustc's MIR, not LLVM's Machine IR"
     } else if starts_with(&IR) {

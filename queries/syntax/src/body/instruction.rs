@@ -45,6 +45,9 @@ impl Parser<'_> {
         instruction.operands.end = self.body.operands.next_idx();
         instruction.memory_operands.end = self.body.memory_operands.next_idx();
         instruction.references.end = self.body.references.next_idx();
+        if self.is_dump() && self.text[instruction.opcode].starts_with("INLINEASM") {
+            self.count_assembly_groups(&instruction);
+        }
         self.move_implicit_operands_last(&instruction);
         self.body.instructions.push(instruction);
         if self.at(b'{') {
@@ -70,6 +73,9 @@ impl Parser<'_> {
         instruction.opcode = self.bump();
         while !self.at_operands_end() && !ANNOTATIONS.contains(&self.word()) {
             self.operand()?;
+            if self.token.kind == Kind::Aside {
+                self.assembly_flags();
+            }
             self.separator()?;
         }
         if !self.at_operands_end() {

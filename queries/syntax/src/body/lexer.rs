@@ -21,6 +21,8 @@ pub(super) enum Kind {
     /// `!range`, `!DIExpression` and the like.
     MetadataKeyword,
     String,
+    /// What only a dump has: `<regmask ...>`, `<badref>`, `[sideeffect]`, `!"name"` and the like.
+    Aside,
     Punctuation(u8),
     DoubleColon,
     Newline,
@@ -47,7 +49,14 @@ pub(super) struct Token {
     pub name: Span,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    File,
+    Dump,
+}
+
 pub(super) struct Lexer<'a> {
+    pub dialect: Dialect,
     /// The document up to the end of the body.
     bytes: &'a [u8],
     position: usize,
@@ -90,9 +99,9 @@ const PERCENT_REFERENCES: [(&str, ReferenceKind, Shape); 7] = [
 ];
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str, span: Span) -> Self {
+    pub fn new(text: &'a str, span: Span, dialect: Dialect) -> Self {
         let bytes = &text.as_bytes()[..span.end as usize];
-        Lexer { bytes, position: span.start as usize, no_comment_closes: false }
+        Lexer { dialect, bytes, position: span.start as usize, no_comment_closes: false }
     }
 
     /// Overwrites `token` with the next one.
@@ -135,6 +144,7 @@ impl<'a> Lexer<'a> {
                 Kind::McSymbol if !self.eat(">") => Kind::Bad(Fault::UnclosedSymbol),
                 kind => kind,
             },
+            b'<' | b'[' | b'!' if self.aside() => Kind::Aside,
             b',' | b'.' | b'=' | b':' | b'(' | b')' | b'{' | b'}' | b'+' | b'-' | b'<' | b'>' => {
                 self.position += 1;
                 Kind::Punctuation(first)
@@ -250,7 +260,29 @@ impl<'a> Lexer<'a> {
             return self.quoted(kind, token);
         }
         token.name = self.run(IN_WORD);
+        if token.name.is_empty() {
+            self.aside();
+        }
         kind
+    }
+
+    /// Takes a [`Kind::Aside`] if one starts here.
+    fn aside(&mut self) -> bool {
+        if self.dialect == Dialect::File {
+            return false;
+        }
+        let (opener, closer) = match &self.bytes[self.position..] {
+            [b'[', ..] => (1, b']'),
+            [b'!', b'"', ..] => (2, b'"'),
+            [b'<', b'0', b'x', ..] => (1, b'>'),
+            // The others are vector types.
+            [b'<', b'a'..=b'u', ..] => (1, b'>'),
+            _ => return false,
+        };
+        self.position += opener;
+        self.take_while(|byte| byte != closer && byte != b'\n' && byte != b'\r');
+        self.position += usize::from(self.peek(0) == closer);
+        true
     }
 
     fn quoted(&mut self, kind: Kind, token: &mut Token) -> Kind {

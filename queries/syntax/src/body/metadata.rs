@@ -24,6 +24,22 @@ impl Parser<'_> {
         self.expect_reference(Kind::Reference(kind), kind, "a metadata node such as `!0`")
     }
 
+    /// llc ignores whatever follows the closing brace.
+    pub(super) fn metadata_definition(&mut self) -> Parsed {
+        self.metadata_node()?;
+        self.expect(b'=')?;
+        self.eat_word("distinct");
+        self.expect_kind(Kind::Punctuation(b'!'), "a tuple such as `!{!0}`")?;
+        self.expect(b'{')?;
+        if !self.at(b'}') {
+            self.list(|parser| match parser.eat(b'!') {
+                true => parser.expect_kind(Kind::String, "a number or a text in quotes after `!`").map(drop),
+                false => parser.metadata_node().map(drop),
+            })?;
+        }
+        self.expect(b'}')
+    }
+
     pub(super) fn location(&mut self) -> Parsed<ReferenceId> {
         self.nested_location(0)
     }

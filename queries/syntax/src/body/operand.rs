@@ -68,7 +68,9 @@ const MOST_INTEGER_BITS: u32 = 1 << 23;
 
 impl Parser<'_> {
     pub(super) fn operand(&mut self) -> Parsed {
-        if self.at_register_operand() {
+        if self.is_dump() && self.dump_operand()? {
+            return Ok(());
+        } else if self.at_register_operand() {
             return self.register_operand(RegisterFlags::empty());
         }
         let start = self.token.span.start;
@@ -391,6 +393,9 @@ impl Parser<'_> {
             _ => return None,
         };
         self.bump();
+        if self.is_dump() && self.token.kind == Kind::McSymbol {
+            self.bump();
+        }
         Some(arguments.iter().enumerate().try_for_each(|(position, argument)| {
             if position > 0 {
                 self.expect(b',')?;

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::lexer::{Fault, Kind, Lexer, Token};
+use super::lexer::{Dialect, Fault, Kind, Lexer, Token};
 use super::{Body, Reference, ReferenceId, ReferenceKind};
 use crate::codes::{HASH_COMMENT, SYNTAX};
 use crate::{Diagnostic, Span, TextEdit};
@@ -25,10 +25,10 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, span: Span, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
+    pub fn new(text: &'a str, span: Span, dialect: Dialect, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
         let start = Span::at(span.start);
         let token = Token { kind: Kind::End, span: start, number: start, name: start };
-        let lexer = Lexer::new(text, span);
+        let lexer = Lexer::new(text, span, dialect);
         let mut parser = Parser {
             text,
             body: Body::default(),
@@ -59,6 +59,10 @@ impl<'a> Parser<'a> {
         self.previous_end = span.end;
         self.lexer.advance(&mut self.token);
         span
+    }
+
+    pub fn is_dump(&self) -> bool {
+        self.lexer.dialect == Dialect::Dump
     }
 
     pub fn spelling(&self) -> &'a str {
@@ -163,14 +167,22 @@ impl<'a> Parser<'a> {
     /// Takes the current token as a reference of this kind.
     pub fn reference(&mut self, kind: ReferenceKind) -> Parsed<ReferenceId> {
         let number = self.token_number()?;
-        let name = if self.token.kind == Kind::Word { self.token.span } else { self.token.name };
+        let name = if matches!(self.token.kind, Kind::Word | Kind::Aside) {
+            self.token.span
+        } else {
+            self.token.name
+        };
         let span = self.bump();
         Ok(self.body.references.push(Reference { kind, span, number, name }))
     }
 
     /// Like `reference`, where the current token has to be of kind `token`.
     pub fn expect_reference(&mut self, token: Kind, kind: ReferenceKind, what: &str) -> Parsed<ReferenceId> {
-        if self.token.kind == token { self.reference(kind) } else { self.expected(what) }
+        if self.token.kind == token || self.token.kind == Kind::Aside {
+            self.reference(kind)
+        } else {
+            self.expected(what)
+        }
     }
 
     pub fn physical_register(&mut self, kind: ReferenceKind) -> Parsed<ReferenceId> {

@@ -26,6 +26,9 @@ mir_syntax::codes! {
     MISSING_IMPLICIT_OPERAND = Error "missing-implicit-operand";
     /// A `tied-def` does not name a definition of its instruction, or the tied operands disagree.
     INVALID_TIE = Error "invalid-tie";
+    /// A field names something of the wrong kind: a register of another class, metadata of another type,
+    /// a stack that the back end lacks, an instruction that is no call, or a constant that llc cannot read.
+    INVALID_FIELD = Error "invalid-field";
     /// A field such as `isSSA` or `noVRegs` claims what the body contradicts.
     PROPERTY_CONFLICT = Error "property-conflict";
 }

@@ -22,6 +22,8 @@ pub struct Function {
     /// The function's document, from whose start every span counts.
     pub text: Arc<str>,
     pub name: String,
+    /// Whether it is a section of a pass dump, which has no fields.
+    pub is_dump: bool,
     pub context: Context,
     /// The generic subtarget if no back end is known.
     pub subtarget: Subtarget,

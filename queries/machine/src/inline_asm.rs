@@ -22,7 +22,7 @@ pub struct AsmFlag(pub u32);
 
 impl AsmFlag {
     /// As llc spells them in the comment after a flag word.
-    pub const KINDS: [&str; 7] = ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "func"];
+    pub const KINDS: [&str; 7] = mir_syntax::body::ASSEMBLY_GROUP_KINDS;
 
     const TIED: u32 = 1 << 31;
     const CLASS: u32 = 0x3fff << 16;

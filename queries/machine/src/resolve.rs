@@ -1,43 +1,61 @@
 //! From a document's text to a [`Function`].
 
 mod amdgpu;
+mod calls;
+mod dump;
+mod fields;
 mod instructions;
 mod properties;
 mod references;
 mod registers;
 mod tables;
 
+use std::mem::take;
 use std::sync::{Arc, OnceLock};
 
 use index_vec::IndexVec;
 use mir_syntax::body::{self, Body, ReferenceKind};
+use mir_syntax::dump::Listing;
 use mir_syntax::ir::Global;
-use mir_syntax::yaml::Fields;
+use mir_syntax::yaml::{Fields, Node};
 use mir_syntax::{Code, Diagnostic, Span, schema};
-use mir_target::{Family, Subtarget};
+use mir_target::{Family, PhysReg, Subtarget};
 use rustc_hash::FxHashMap;
 
 use self::registers::Virtuals;
-use crate::{Cfg, Context, Function, Grouped, Properties, ReferenceId, Referent, Tables};
+use crate::{Cfg, Context, Function, Grouped, Properties, ReferenceId, Referent, Tables, VirtualId};
 
 impl Function {
     /// Reads and resolves one function document.
     pub fn new(text: Arc<str>, context: &Context) -> Function {
         let (fields, mut diagnostics) = Fields::parse(&text);
-        let root = fields.root(&text);
-        let name = root.get("name").map(|name| name.as_str().into_owned()).unwrap_or_default();
-        let ir = context.module.as_ref().and_then(|module| module.function(&name));
-        let subtarget = context.subtarget(ir);
-        let back_end = (!subtarget.is_generic()).then(|| subtarget.name());
-        diagnostics.extend(schema::validate(root, back_end, context.release.major()));
+        let name = fields.root(&text).get("name").map(|name| name.as_str().into_owned()).unwrap_or_default();
         let body =
             fields.body().map_or_else(Body::default, |span| body::parse(&text, span, &mut diagnostics));
+        Function::resolve(Parsed { text, name, fields, listing: None, body, diagnostics }, context)
+    }
 
+    /// Reads and resolves one section of a pass dump. Its text has spaces for all that is not the function.
+    pub fn of_dump(section: &str, context: &Context) -> Function {
+        let mut diagnostics = Vec::new();
+        let mut listing = Listing::parse(section, &mut diagnostics);
+        let (text, body): (Arc<str>, _) = (take(&mut listing.text).into(), take(&mut listing.body));
+        let (name, fields) = (text[listing.name].to_owned(), Fields::parse("").0);
+        Function::resolve(Parsed { text, name, fields, listing: Some(listing), body, diagnostics }, context)
+    }
+
+    fn resolve(parsed: Parsed, context: &Context) -> Function {
+        let Parsed { text, name, fields, listing, body, diagnostics } = parsed;
+        let root = fields.root(&text);
+        let ir = context.module.as_ref().and_then(|module| module.function(&name));
+        let subtarget = context.subtarget(ir);
+        let is_dump = listing.is_some();
         let mut resolver = Resolver {
             text: &text,
             name: &name,
             context,
             ir,
+            is_dump,
             subtarget,
             body: &body,
             tables: Tables::default(),
@@ -47,11 +65,11 @@ impl Function {
             has_unnumbered_block: body.blocks.iter().any(|block| block.number.is_none()),
             diagnostics,
         };
-        resolver.check_function_name(root);
         resolver.number_blocks();
-        resolver.read_tables(root);
-        resolver.declare_virtuals(root);
-        let live_ins = resolver.live_ins(root);
+        let live_ins = match &listing {
+            Some(listing) => resolver.read_listing(listing),
+            None => resolver.read_fields(root),
+        };
         let callee_saved = resolver.callee_saved(root);
         let referents = resolver.references();
         let (opcodes, operands) = resolver.instructions(&referents);
@@ -71,6 +89,7 @@ impl Function {
             readers: OnceLock::new(),
             text,
             name,
+            is_dump,
             subtarget,
             fields,
             body,
@@ -84,13 +103,28 @@ impl Function {
             operands,
         };
         function.cfg = Cfg::new(&function);
+        if let Some(listing) = &listing {
+            function.properties = dump::properties(&function.text, listing);
+            return function;
+        }
         instructions::check_implicit_operands(&mut function);
+        function.diagnostics.extend(calls::check(&function));
         properties::derive(&mut function);
         if subtarget.family() == Family::Amdgpu {
             amdgpu::narrow_implicit_vcc(&mut function);
         }
         function
     }
+}
+
+/// A document or a section, before any name is looked up.
+struct Parsed {
+    text: Arc<str>,
+    name: String,
+    fields: Fields,
+    listing: Option<Listing>,
+    body: Body,
+    diagnostics: Vec<Diagnostic>,
 }
 
 /// A function for another back end has thousands of unknown names, and a suggestion reads a whole table.
@@ -101,6 +135,7 @@ struct Resolver<'a> {
     name: &'a str,
     context: &'a Context,
     ir: Option<Global<'a>>,
+    is_dump: bool,
     subtarget: Subtarget,
     body: &'a Body,
     tables: Tables,
@@ -116,6 +151,17 @@ struct Resolver<'a> {
 type Referents = IndexVec<ReferenceId, Referent>;
 
 impl Resolver<'_> {
+    /// Returns the function's live-ins.
+    fn read_fields(&mut self, root: Node) -> Vec<(PhysReg, Option<VirtualId>)> {
+        let back_end = (!self.subtarget.is_generic()).then(|| self.subtarget.name());
+        self.diagnostics.extend(schema::validate(root, back_end, self.context.release.major()));
+        self.check_function_name(root);
+        self.read_tables(root);
+        self.check_fields(root);
+        self.declare_virtuals(root);
+        self.live_ins(root)
+    }
+
     /// Reports a name that the back end lacks. Without a back end, any name may be right.
     #[cold]
     fn report_unknown<'k>(

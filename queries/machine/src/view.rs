@@ -435,6 +435,7 @@ impl<'f> Operand<'f> {
     pub fn is_register_mask(self) -> bool {
         matches!(self.kind(), OperandKind::CustomRegisterMask(_))
             || matches!(self.referent(), Referent::RegisterMask(_))
+            || self.is_unidentified_mask()
     }
 
     /// For a register mask, whether `register` keeps its value.
@@ -446,7 +447,12 @@ impl<'f> Operand<'f> {
                     .raw
                     .contains(&Referent::Register(Register::Physical(register))),
             ),
-            _ => None,
+            _ => self.is_unidentified_mask().then_some(false),
         }
+    }
+
+    /// A dump prints only the start of a mask. One that is not recognised is taken to preserve nothing.
+    fn is_unidentified_mask(self) -> bool {
+        self.reference_kind() == Some(ReferenceKind::RegisterMask) && self.referent() == Referent::Implied
     }
 }

@@ -17,6 +17,7 @@ mod types;
 
 use index_vec::{IndexVec, define_index_type};
 
+pub use self::dump::ASSEMBLY_GROUP_KINDS;
 pub use self::flags::{BlockFlags, InstructionFlags, MemoryFlags, RegisterFlags};
 use self::lexer::Dialect;
 pub use self::operand::{FloatFormat, FloatPredicate, IntegerPredicate};

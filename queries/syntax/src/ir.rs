@@ -165,6 +165,11 @@ impl<'a> Global<'a> {
         self.data.header
     }
 
+    /// The text of [`Global::span`].
+    pub fn declaration(self) -> &'a str {
+        &self.module.text[self.span()]
+    }
+
     pub fn kind(self) -> GlobalKind {
         self.data.kind
     }
@@ -191,9 +196,19 @@ impl<'a> Global<'a> {
     /// empty for an attribute that has none.
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         let text = &*self.module.text;
+        self.all_attributes()
+            .rfind(|attribute| &text[attribute.name] == name)
+            .map(|attribute| &text[attribute.value])
+    }
+
+    /// As they are written.
+    pub fn attributes(self) -> impl Iterator<Item = &'a str> {
+        self.all_attributes().map(|attribute| &self.module.text[attribute.span])
+    }
+
+    fn all_attributes(self) -> impl DoubleEndedIterator<Item = &'a Attribute> {
         let groups = self.data.groups.iter().filter_map(|group| self.module.attribute_groups.get(group));
-        let mut all = self.data.attributes.iter().chain(groups.flatten());
-        all.rfind(|attribute| &text[attribute.name] == name).map(|attribute| &text[attribute.value])
+        self.data.attributes.iter().chain(groups.flatten())
     }
 
     pub fn has_attribute(self, name: &str) -> bool {
@@ -267,6 +282,7 @@ struct GlobalData {
 
 #[derive(Clone, Copy, Debug)]
 struct Attribute {
+    span: Span,
     name: Span,
     value: Span,
 }

@@ -4,7 +4,7 @@ mod function;
 mod function_info;
 mod validate;
 
-pub use function::FUNCTION;
+pub use function::{FUNCTION, STACK_IDS};
 pub use function_info::function_info;
 pub use validate::validate;
 

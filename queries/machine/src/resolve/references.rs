@@ -38,6 +38,9 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn resolve(&mut self, reference: Reference, previous: Option<Reference>) -> Referent {
         use ReferenceKind as Of;
+        if let Some(referent) = self.is_dump.then(|| self.resolve_in_dump(reference)).flatten() {
+            return referent;
+        }
         let subtarget = self.subtarget;
         let referent = match reference.kind {
             Of::Block => self.numbered(reference, "the function has no block"),

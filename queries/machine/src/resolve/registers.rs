@@ -83,7 +83,7 @@ impl<'a> Resolver<'a> {
         Some(root.get("calleeSavedRegisters")?.items().filter_map(|item| self.physical_field(item)).collect())
     }
 
-    fn physical_field(&mut self, node: Node) -> Option<PhysReg> {
+    pub(super) fn physical_field(&mut self, node: Node) -> Option<PhysReg> {
         match self.field(node, &[ReferenceKind::PhysicalRegister], "a physical register such as `$name`") {
             Referent::Register(register) => register.as_physical(),
             _ => None,

@@ -86,7 +86,12 @@ impl Resolver<'_> {
             .map_or(Referent::Unresolved, |reference| self.resolve(reference, None))
     }
 
-    fn field_reference(&mut self, node: Node, kinds: &[ReferenceKind], what: &str) -> Option<Reference> {
+    pub(super) fn field_reference(
+        &mut self,
+        node: Node,
+        kinds: &[ReferenceKind],
+        what: &str,
+    ) -> Option<Reference> {
         if !node.is_scalar() || node.is_broken() {
             return None;
         }

@@ -15,7 +15,8 @@ const ASSEMBLY_FLAGS: [&str; 7] = [
     "[unwind]",
 ];
 /// By their value in the low bits of a flag word, from 1.
-const GROUP_KINDS: [&str; 7] = ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "func"];
+pub const ASSEMBLY_GROUP_KINDS: [&str; 7] =
+    ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "func"];
 const CLOBBER: i64 = 4;
 const MEMORY: i64 = 6;
 /// The code of the constraint `m`.
@@ -87,7 +88,10 @@ impl Parser<'_> {
 fn flag_word(description: &str) -> i64 {
     let mut parts = description.trim_matches(['[', ']']).split([' ', ':']);
     let name = parts.next().unwrap_or_default();
-    let kind = GROUP_KINDS.iter().position(|known| *known == name).map_or(0, |position| position as i64 + 1);
+    let kind = ASSEMBLY_GROUP_KINDS
+        .iter()
+        .position(|known| *known == name)
+        .map_or(0, |position| position as i64 + 1);
     match parts.find_map(|part| part.strip_prefix('$')?.parse::<u16>().ok()) {
         Some(tied) => kind | 1 << 31 | i64::from(tied) << 16,
         None if kind == MEMORY => kind | PLAIN_MEMORY << 16,

@@ -217,7 +217,7 @@ impl Parser<'_> {
     }
 
     fn attribute(&mut self) -> Attribute {
-        let word = self.lexer.word();
+        let (start, word) = (self.lexer.span, self.lexer.word());
         let name = self.string();
         let value = if self.lexer.at(b'(') {
             self.lexer.skip_brackets()
@@ -229,7 +229,7 @@ impl Parser<'_> {
         } else {
             Span::at(name.end)
         };
-        Attribute { name, value }
+        Attribute { span: start.cover(Span::at(self.lexer.previous_end)), name, value }
     }
 
     /// Takes a token, without its quotes if it has them.

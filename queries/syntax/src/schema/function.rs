@@ -92,7 +92,8 @@ const POINT: &[Key] = &[
     list("registers", &Register, "The registers that are saved or restored there."),
 ];
 
-const STACK_IDS: &[&str] =
+/// In the order of their numbers, but for the last.
+pub const STACK_IDS: &[&str] =
     &["default", "sgpr-spill", "scalable-vector", "scalable-predicate-vector", "wasm-local", "noalloc"];
 const OFFSET: Key = key("offset", Signed(64), "0", "The offset in bytes from the stack pointer on entry.");
 const ALIGNMENT: Key = key("alignment", MaybeAlignment, "0", "The alignment in bytes.");

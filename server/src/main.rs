@@ -7,6 +7,7 @@ mod cli;
 mod config;
 mod diff;
 mod lsp;
+mod tools;
 
 fn main() -> std::process::ExitCode {
     cli::run()

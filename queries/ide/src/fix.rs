@@ -4,6 +4,7 @@ use mir_syntax::{Severity, apply_edits};
 
 use crate::actions::certain_fixes;
 use crate::analysis::contain;
+use crate::cleanup::{self, CLEANUPS, Cleanup};
 use crate::{Settings, batch};
 
 const QUICK_FIXES: &str = "quick-fixes";
@@ -18,7 +19,10 @@ pub struct Fixed {
 
 /// The name and the summary of each pass.
 pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
-    [(QUICK_FIXES, "Applies the fixes of diagnostics where nothing else can be meant")].into_iter()
+    let cleanups = CLEANUPS.iter().map(|cleanup| (cleanup.name, cleanup.title));
+    [(QUICK_FIXES, "Applies the fixes of diagnostics where nothing else can be meant")]
+        .into_iter()
+        .chain(cleanups)
 }
 
 /// An error unless `name` is one of the [`passes`].
@@ -33,6 +37,9 @@ pub fn check_name(name: &str) -> Result<(), String> {
 
 pub fn apply(name: &str, text: &str, settings: &Settings) -> Result<Fixed, String> {
     check_name(name)?;
+    if let Some(cleanup) = Cleanup::named(name) {
+        return cleanup::apply(cleanup, text, settings);
+    }
     contain(|| quick_fixes(text, settings)).map_err(|cause| format!("mir-lsp failed in {name}: {cause}"))
 }
 

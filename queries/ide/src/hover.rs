@@ -1,6 +1,11 @@
 //! A hover is the sections that have something to say, in the order of `SECTIONS`.
 
+mod block;
+mod field;
+mod opcode;
+mod operand;
 mod register;
+mod target;
 
 use mir_syntax::Span;
 
@@ -11,7 +16,12 @@ use crate::{Located, Markdown, Origin, Snapshot};
 type Section = fn(&Located, u32, &mut Markdown) -> Option<Span>;
 
 /// Most useful first. Sections in one group run on without a rule between them.
-const SECTIONS: &[&[Section]] = &[&[register::heading]];
+const SECTIONS: &[&[Section]] = &[
+    &[register::heading, target::physical_register],
+    &[target::aliases],
+    &[opcode::describe, target::other_name, block::describe, field::describe, operand::inline_assembly],
+    &[operand::definition, operand::memory],
+];
 
 #[derive(Debug, PartialEq)]
 pub struct Hover {
@@ -36,5 +46,19 @@ impl Snapshot {
             content.paragraph().text(format!("The target, {backend}, is inferred from the opcodes."));
         }
         Some(Hover { span, content })
+    }
+}
+
+/// A paragraph such as "Predecessors: `%bb.0`, `%bb.2`", unless there is nothing to list.
+fn list(out: &mut Markdown, title: &str, names: impl Iterator<Item = String>) {
+    list_up_to(12, out, title, names);
+}
+
+fn list_up_to(most: usize, out: &mut Markdown, title: &str, mut names: impl Iterator<Item = String>) {
+    for (position, name) in names.by_ref().take(most).enumerate() {
+        if position == 0 { out.paragraph().text(format!("{title}: ")) } else { out.text(", ") }.code(name);
+    }
+    if let more @ 1.. = names.count() {
+        out.text(format!(" and {more} more"));
     }
 }

@@ -15,6 +15,17 @@ pub enum Encoding {
     Characters,
 }
 
+impl Encoding {
+    /// The columns that `text` takes.
+    pub fn width(self, text: &str) -> u32 {
+        (match self {
+            Encoding::Utf8 => text.len(),
+            Encoding::Utf16 => text.encode_utf16().count(),
+            Encoding::Characters => text.chars().count(),
+        }) as u32
+    }
+}
+
 /// Both count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LineColumn {

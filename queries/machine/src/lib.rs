@@ -7,6 +7,7 @@ mod cfg;
 pub mod codes;
 mod context;
 mod dominators;
+mod fields;
 mod function;
 mod grouped;
 mod inline_asm;
@@ -14,6 +15,7 @@ mod liveness;
 mod reaching;
 mod resolve;
 mod signature;
+mod symbols;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -21,6 +23,7 @@ mod view;
 pub use cfg::Cfg;
 pub use context::{Context, Target};
 pub use dominators::Dominators;
+pub use fields::Field;
 pub use function::{
     Constraint, Entry, Function, Properties, Referent, Register, Tables, VirtualId, VirtualRegister,
 };
@@ -30,4 +33,5 @@ pub use liveness::LiveRange;
 pub use mir_syntax::body::{BlockId, InstructionId, OperandId, ReferenceId};
 pub use reaching::{Merge, MergeId, Part, Reach, Reaching, Source};
 pub use signature::{Signature, describe_operand};
+pub use symbols::{Occurrence, Role, Symbol};
 pub use view::{Block, Instruction, Operand};

@@ -4,6 +4,7 @@
 //! itself, and says why it left other places alone. Nothing here knows of files or editors.
 
 mod change;
+pub mod cleanup;
 pub mod codes;
 mod dead_lanes;
 mod exec_masking;

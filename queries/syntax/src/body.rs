@@ -270,6 +270,16 @@ pub enum ReferenceKind {
     VirtualRegister,
 }
 
+impl ReferenceKind {
+    /// The kinds that point into a numbered list among the fields, each with what comes before the number.
+    pub const TABLES: [(ReferenceKind, &str); 4] = [
+        (ReferenceKind::FixedStack, "%fixed-stack"),
+        (ReferenceKind::Stack, "%stack"),
+        (ReferenceKind::Constant, "%const"),
+        (ReferenceKind::JumpTable, "%jump-table"),
+    ];
+}
+
 /// The elements of an [`OperandKind::ShuffleMask`]; `None` is `undef`.
 pub fn shuffle_mask(elements: &str) -> impl Iterator<Item = Option<u32>> + Clone {
     elements.split(',').map(|element| element.trim().parse().ok())

@@ -7,6 +7,7 @@
 mod constant;
 mod lexer;
 mod locals;
+mod mentions;
 mod parser;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ use rustc_hash::FxHashMap;
 pub use self::constant::constant_fault;
 pub use self::lexer::unescape;
 use self::lexer::{Lexer, Token};
+pub use self::mentions::{Mention, mentions};
 use crate::stream::first_content;
 use crate::yaml::block;
 use crate::{Diagnostic, Span};
@@ -168,6 +170,11 @@ impl<'a> Global<'a> {
     /// The text of [`Global::span`].
     pub fn declaration(self) -> &'a str {
         &self.module.text[self.span()]
+    }
+
+    /// The declaration with a function's body, up to its closing brace.
+    pub fn full_span(self) -> Span {
+        if self.data.body.is_empty() { self.span() } else { self.span().cover(self.data.body.shifted(1)) }
     }
 
     pub fn kind(self) -> GlobalKind {

@@ -112,6 +112,12 @@ impl Release {
         entries.position(|entry| entry.name.eq_ignore_ascii_case(name)).map(|index| self.backend_at(index))
     }
 
+    /// Each back end's name with each way to spell one of its architectures. This unpacks none.
+    pub fn architectures(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let entries = self.0.contents.backends.iter();
+        entries.flat_map(|entry| entry.spellings.iter().map(|arch| (&*entry.name, &**arch)))
+    }
+
     /// The back end for a triple or an `-march` name.
     pub fn backend_for(self, triple: &str) -> Option<Backend> {
         let entries = self.0.contents.backends.iter().enumerate();

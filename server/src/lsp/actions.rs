@@ -3,6 +3,7 @@
 use mir_ide::{Action, ActionKind};
 use tower_lsp::lsp_types::*;
 
+use super::cleanups;
 use super::convert::File;
 use super::diagnostics::diagnostic;
 
@@ -13,7 +14,8 @@ const KINDS: [(ActionKind, CodeActionKind); 3] = [
 ];
 
 pub fn capability() -> CodeActionProviderCapability {
-    CodeActionOptions { code_action_kinds: Some(KINDS.map(|(_, name)| name).into()), ..Default::default() }
+    let kinds = KINDS.into_iter().map(|(_, name)| name).chain(cleanups::kinds()).collect();
+    CodeActionOptions { code_action_kinds: Some(kinds), resolve_provider: Some(true), ..Default::default() }
         .into()
 }
 
@@ -26,6 +28,7 @@ pub fn actions(file: &File, range: Range, only: Option<Vec<CodeActionKind>>) -> 
         let actions = file.actions(*kind, file.span(range));
         response.extend(actions.into_iter().map(|action| code_action(file, action, name.clone()).into()));
     }
+    response.extend(cleanups::actions(file, range, is_wanted).into_iter().map(Into::into));
     Some(response)
 }
 

@@ -35,13 +35,8 @@ impl File<'_> {
         span(self.text().lines(), range, self.editor.encoding)
     }
 
-    pub fn position(&self, offset: u32) -> Position {
-        let LineColumn { line, column } = self.text().lines().line_column(offset, self.editor.encoding);
-        Position::new(line, column)
-    }
-
     pub fn range(&self, span: Span) -> Range {
-        Range::new(self.position(span.start), self.position(span.end))
+        range(self.text().lines(), span, self.editor.encoding)
     }
 
     pub fn location(&self, span: Span) -> Location {
@@ -79,6 +74,15 @@ pub fn span(lines: &Lines, range: Range, encoding: Encoding) -> Span {
     let [start, end] = [range.start, range.end]
         .map(|at| lines.offset(line_column(at), encoding).unwrap_or(lines.span().end));
     Span { start: start.min(end), end: start.max(end) }
+}
+
+pub fn range(lines: &Lines, span: Span, encoding: Encoding) -> Range {
+    Range::new(position(lines, span.start, encoding), position(lines, span.end, encoding))
+}
+
+fn position(lines: &Lines, offset: u32, encoding: Encoding) -> Position {
+    let LineColumn { line, column } = lines.line_column(offset, encoding);
+    Position::new(line, column)
 }
 
 fn line_column(position: Position) -> LineColumn {

@@ -6,7 +6,7 @@ use futures::future::{Either, select};
 use mir_ide::Finding;
 use mir_syntax::Severity;
 use tokio::sync::watch;
-use tower_lsp::jsonrpc::ErrorCode;
+use tower_lsp::jsonrpc::{ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use super::Server;
@@ -21,7 +21,9 @@ pub(super) async fn publish_each(server: Server, mut versions: watch::Receiver<V
     loop {
         let version = versions.borrow_and_update().clone();
         let (uri, number) = (version.uri.clone(), version.number);
-        let still_open = match select(pin!(versions.changed()), pin!(version.answer(diagnostics))).await {
+        let is_pulled = server.files().pulls_diagnostics;
+        let list = version.answer(move |file| if is_pulled { Vec::new() } else { diagnostics(file) });
+        let still_open = match select(pin!(versions.changed()), pin!(list)).await {
             Either::Left((changed, _)) => changed,
             Either::Right((answer, changed)) => {
                 let list = match answer {
@@ -45,7 +47,21 @@ pub(super) async fn publish_each(server: Server, mut versions: watch::Receiver<V
     }
 }
 
-pub fn diagnostics(file: &File) -> Vec<Diagnostic> {
+impl Server {
+    /// From the first such request on, the pushed lists are empty.
+    pub(super) async fn pull_diagnostics(&self, uri: &Url) -> Result<DocumentDiagnosticReportResult> {
+        if !std::mem::replace(&mut self.files().pulls_diagnostics, true) {
+            self.files().open.values().for_each(|newest| newest.send_modify(|_| {}));
+        }
+        let items = self.answer(uri, |file| Some(diagnostics(file))).await?.unwrap_or_default();
+        let full_document_diagnostic_report = FullDocumentDiagnosticReport { result_id: None, items };
+        let report =
+            RelatedFullDocumentDiagnosticReport { related_documents: None, full_document_diagnostic_report };
+        Ok(DocumentDiagnosticReport::Full(report).into())
+    }
+}
+
+fn diagnostics(file: &File) -> Vec<Diagnostic> {
     let mut findings = file.findings();
     if findings.len() > MOST_DIAGNOSTICS {
         findings.sort_by_key(|finding| finding.severity);

@@ -15,6 +15,10 @@ use super::{Editor, Server, diagnostics, settings};
 pub struct Files {
     pub open: HashMap<Url, watch::Sender<Version>>,
     pub settings: settings::Sources,
+    /// Whether the editor has asked for diagnostics, and so would show pushed ones twice.
+    pub pulls_diagnostics: bool,
+    /// The results that were opened in the editor.
+    pub shown: Vec<tempfile::TempPath>,
 }
 
 /// An open file as it was at one moment.

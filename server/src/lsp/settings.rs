@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use anyhow::Context;
 use mir_ide::Settings;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{ConfigurationItem, MessageType, Registration, Url};
 
 use super::Server;
 use crate::config::{self, Resolver};
+use crate::tools::Tools;
 
 const SECTION: &str = "mir-lsp";
 /// Keys of the section that are meant for the editor's own client.
@@ -17,6 +19,7 @@ const CLIENT_KEYS: [&str; 2] = ["server", "trace"];
 #[derive(Default)]
 pub struct Sources {
     editor: Value,
+    tools: Value,
     /// Each fault in the settings is shown once, not once for each file and save.
     reported: HashSet<String>,
 }
@@ -25,8 +28,16 @@ impl Server {
     pub(super) fn set_editor_settings(&self, mut section: Value) {
         if let Some(entries) = section.as_object_mut() {
             entries.retain(|key, _| !CLIENT_KEYS.contains(&key.as_str()));
-            self.files().settings = Sources { editor: section, reported: HashSet::new() };
+            let tools = entries.remove("tools").unwrap_or_default();
+            self.files().settings = Sources { editor: section, tools, reported: HashSet::new() };
         }
+    }
+
+    pub(super) fn tools(&self) -> anyhow::Result<Tools> {
+        // Lua's empty table arrives as a list, which gives the defaults too.
+        let tools: Option<Tools> =
+            serde_json::from_value(self.files().settings.tools.clone()).context("`mir-lsp.tools`")?;
+        Ok(tools.unwrap_or_default())
     }
 
     pub(super) fn editor_settings_changed(&self, settings: Value) {
@@ -72,9 +83,24 @@ impl Server {
     /// Reads the settings again, and checks each file whose settings have changed.
     pub(super) fn apply_settings(&self) {
         let files = &mut *self.files();
+        let mut has_changed = false;
         for (uri, newest) in &files.open {
             let settings = self.settings_of(uri, &mut files.settings);
-            newest.send_if_modified(|version| version.file.configure(settings));
+            has_changed |= newest.send_if_modified(|version| version.file.configure(settings));
+        }
+        if has_changed {
+            tokio::spawn(self.clone().refresh(files.pulls_diagnostics));
+        }
+    }
+
+    /// Has the editor ask again for what it would otherwise keep until the next edit.
+    async fn refresh(self, diagnostics: bool) {
+        let workspace = self.editor().capabilities.workspace.as_ref();
+        if workspace.and_then(|workspace| workspace.inlay_hint.as_ref()?.refresh_support) == Some(true) {
+            let _ = self.client.inlay_hint_refresh().await;
+        }
+        if diagnostics {
+            let _ = self.client.workspace_diagnostic_refresh().await;
         }
     }
 

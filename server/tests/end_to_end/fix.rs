@@ -21,7 +21,8 @@ fn a_diff_changes_nothing() {
         +    PseudoRET implicit $x10
          ...
         Would change 1 of 2 files.
-    "#]].assert_eq(&(outcome.stdout + &outcome.stderr));
+    "#]]
+    .assert_eq(&(outcome.stdout + &outcome.stderr));
     assert_eq!(outcome.status, 1);
     assert_eq!(fs::read_to_string(project.path("a.mir")).unwrap(), misspelt());
     assert_eq!(project.run("fix --pass quick-fixes b.mir").status, 0);

@@ -1,0 +1,42 @@
+//! The clean-up passes, for an open file and for one that is read once.
+
+use mir_rewrite::cleanup::File;
+pub use mir_rewrite::cleanup::{CLEANUPS, Cleanup};
+use mir_syntax::{Span, TextEdit, apply_edits};
+
+use crate::analysis::contain;
+use crate::fix::Fixed;
+use crate::{Cancellation, OpenFile, Settings, Snapshot, targets};
+
+impl Snapshot {
+    /// Whether it would change the function at the cursor, or else the next one.
+    pub fn has_work_for(&self, cleanup: &Cleanup, offset: u32) -> bool {
+        let documents = &self.text().documents()[self.text().documents_in(Span::at(offset)).start..];
+        let function = documents.iter().find_map(|document| self.function_at(document.start));
+        function.is_some_and(|at| (cleanup.applies_to)(&at.function))
+    }
+
+    /// The edits to the whole file, or why there can be none.
+    pub fn clean_up(&self, cleanup: &Cleanup) -> Result<Vec<TextEdit>, String> {
+        let functions: Vec<_> = self.functions_in(self.text().lines().span()).collect();
+        let outlines: Vec<_> = self.parts().iter().map(|part| part.outline).collect();
+        let choices =
+            targets::choose(&outlines, None, std::iter::empty(), &Default::default(), self.summary().release);
+        cleanup.edits(&File {
+            module: self.module(),
+            functions: functions.iter().map(|at| (at.start, &at.function)).collect(),
+            targets: choices.into_iter().map(|choice| choice.target).collect(),
+        })
+    }
+}
+
+/// A file that is refused stays as it is.
+pub(crate) fn apply(cleanup: &Cleanup, text: &str, settings: &Settings) -> Result<Fixed, String> {
+    let file = OpenFile::new(text, settings.clone().into()).map_err(|error| error.to_string())?;
+    let edits = || file.query(&Cancellation::default(), |snapshot| snapshot.clean_up(cleanup));
+    let fixed = contain(|| match edits().expect("nothing cancels the question") {
+        Ok(edits) => Fixed { text: apply_edits(text, &edits), left: Vec::new() },
+        Err(reason) => Fixed { text: text.into(), left: vec![reason] },
+    });
+    fixed.map_err(|cause| format!("mir-lsp failed in {}: {cause}", cleanup.name))
+}

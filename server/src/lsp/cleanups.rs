@@ -1,0 +1,65 @@
+//! The clean-up passes as code actions. They change the whole file, so the edit is made only on demand.
+
+use mir_ide::cleanup::{CLEANUPS, Cleanup};
+use serde::{Deserialize, Serialize};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+
+use super::convert::File;
+use super::{Server, refusal};
+
+/// What an action carries until it is resolved.
+#[derive(Serialize, Deserialize)]
+struct Pending {
+    uri: Url,
+    version: i32,
+    cleanup: String,
+}
+
+pub fn kinds() -> impl Iterator<Item = CodeActionKind> {
+    CLEANUPS.iter().map(kind)
+}
+
+pub fn actions(file: &File, range: Range, is_wanted: impl Fn(&CodeActionKind) -> bool) -> Vec<CodeAction> {
+    let capabilities = file.editor.capabilities.text_document.as_ref().and_then(|it| it.code_action.as_ref());
+    let resolves = capabilities.and_then(|it| it.resolve_support.as_ref());
+    let is_lazy = resolves.is_some_and(|it| it.properties.iter().any(|property| property == "edit"));
+    let offset = file.span(range).start;
+    let wanted = CLEANUPS.iter().filter(|it| is_wanted(&kind(it)) && file.has_work_for(it, offset));
+    let actions = wanted.filter_map(|cleanup| {
+        let pending = Pending { uri: file.uri.clone(), version: file.version, cleanup: cleanup.name.into() };
+        let edit = if is_lazy { None } else { Some(file.workspace_edit(&file.clean_up(cleanup).ok()?)) };
+        let data = serde_json::to_value(pending).ok().filter(|_| is_lazy);
+        Some(CodeAction {
+            title: cleanup.title.into(),
+            kind: Some(kind(cleanup)),
+            edit,
+            data,
+            ..Default::default()
+        })
+    });
+    actions.collect()
+}
+
+impl Server {
+    pub(super) async fn resolve_action(&self, action: CodeAction) -> Result<CodeAction> {
+        let Some(Ok(Pending { uri, version, cleanup })) = action.data.clone().map(serde_json::from_value)
+        else {
+            return Ok(action);
+        };
+        let cleanup = Cleanup::named(&cleanup).ok_or_else(|| Error::invalid_params("no such clean-up"))?;
+        let edit = self.answer(&uri, move |file| {
+            (file.version == version).then(|| file.clean_up(cleanup).map(|edits| file.workspace_edit(&edits)))
+        });
+        let edit = edit.await?.ok_or_else(Error::content_modified)?.map_err(refusal)?;
+        Ok(CodeAction { edit: Some(edit), ..action })
+    }
+}
+
+/// `source.mir.stripIr` for `strip-ir`.
+fn kind(cleanup: &Cleanup) -> CodeActionKind {
+    let mut words = cleanup.name.split('-');
+    let first = words.next().unwrap_or_default();
+    let rest: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+    format!("source.mir.{first}{rest}").into()
+}

@@ -13,6 +13,8 @@ pub(crate) struct Outline {
     pub name: Option<(Arc<str>, Span)>,
     pub runs: Vec<RunLine>,
     pub is_xfail: bool,
+    /// The `-mtriple` that a RUN line gives another tool than llc, such as llvm-reduce.
+    pub tool_triple: Option<String>,
 }
 
 /// A document in its file.
@@ -27,7 +29,12 @@ impl Outline {
     pub fn new(kind: DocumentKind, text: &str) -> Outline {
         let name = (kind == DocumentKind::Function).then(|| stream::function_name(text)).flatten();
         let name = name.map(|(name, span)| (name.into(), span));
-        Outline { kind, name, runs: run::run_lines(text), is_xfail: run::is_xfail(text) }
+        let runs = run::run_lines(text);
+        let tool_triple = runs.iter().filter(|run| run.llc.is_none()).find_map(|run| {
+            let (_, rest) = text[run.span].split_once("-mtriple")?;
+            Some(rest.strip_prefix(['=', ' '])?.split_whitespace().next()?.to_owned())
+        });
+        Outline { kind, name, runs, is_xfail: run::is_xfail(text), tool_triple }
     }
 }
 

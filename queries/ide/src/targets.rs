@@ -72,7 +72,7 @@ pub(crate) fn choose<'a>(
     let always_fails = is_template || outlines.iter().any(|outline| outline.is_xfail);
 
     let mut inferred = None;
-    let mut choice_for = |llc: Option<&Llc>| {
+    let mut choice_for = |llc: &Llc| {
         let (mut target, mut origin) = written_target(llc, module);
         if target.triple.is_empty() && settings.target.triple.is_none() {
             let infer = || *inferred.get_or_insert_with(|| infer_arch(&mut functions, release));
@@ -87,7 +87,7 @@ pub(crate) fn choose<'a>(
 
     let mut choices: Vec<Choice> = Vec::new();
     for (position, llc) in llc_lines().filter(|(_, llc)| llc.reads_this_file || !is_read_directly) {
-        let fresh = choice_for(Some(llc));
+        let fresh = choice_for(llc);
         let index = choices.iter().position(|known| known.target == fresh.target).unwrap_or(choices.len());
         if index == MOST_TARGETS {
             break;
@@ -105,7 +105,8 @@ pub(crate) fn choose<'a>(
     }
     if choices.is_empty() {
         let expects_failure = always_fails || runs.iter().any(|run| run.expects_failure);
-        choices.push(Choice { expects_failure, ..choice_for(None) });
+        let triple = outlines.iter().find_map(|outline| outline.tool_triple.clone());
+        choices.push(Choice { expects_failure, ..choice_for(&Llc { triple, ..Llc::default() }) });
     }
     choices
 }
@@ -124,11 +125,10 @@ pub(crate) fn describe(choice: &Choice, all: &[Choice]) -> String {
     if own.is_empty() { common } else { own }.join(" ")
 }
 
-fn written_target(llc: Option<&Llc>, module: Option<&Module>) -> (Target, Origin) {
+fn written_target(llc: &Llc, module: Option<&Module>) -> (Target, Origin) {
     // What lit substitutes is not known to us.
     let known = |value: &Option<String>| value.clone().filter(|value| !value.contains('%'));
     let from_module = module.and_then(Module::triple).unwrap_or_default();
-    let Some(llc) = llc else { return (Target::new(from_module, "", ""), Origin::Module) };
     let (triple, march) = (known(&llc.triple), known(&llc.march));
     let origin = if triple.is_some() || march.is_some() { Origin::RunLine } else { Origin::Module };
     let mut triple = triple.unwrap_or_else(|| from_module.into());

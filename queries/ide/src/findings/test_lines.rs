@@ -31,12 +31,15 @@ pub(super) fn runs_that_cannot_load(
 }
 
 pub(super) fn unused_prefixes(parts: &[Part], reports: &[&Report]) -> Vec<Diagnostic> {
-    let used: FxHashSet<&str> =
-        runs(parts).flat_map(|(_, run)| &run.prefixes).map(|prefix| &*prefix.text).collect();
-    if used.is_empty() {
+    let mut seen: FxHashSet<&str> =
+        runs(parts).flat_map(|(_, run)| &run.prefixes).map(|it| &*it.text).collect();
+    // Without FileCheck in sight, or with prefixes that lit fills in, there is no telling.
+    if seen.is_empty() || seen.iter().any(|prefix| prefix.contains('%')) {
         return Vec::new();
     }
-    let mut seen = used.clone();
+    // A tool that runs FileCheck itself is given the prefix in some other way.
+    let is_gap = |letter: char| !letter.is_alphanumeric() && !matches!(letter, '-' | '_');
+    seen.extend(runs(parts).flat_map(|(part, run)| part.text[run.span].split(is_gap)));
     let mut diagnostics = Vec::new();
     for (part, report) in parts.iter().zip(reports) {
         for &span in report.prefixes.iter().filter(|&&span| seen.insert(&part.text[span])) {

@@ -71,6 +71,7 @@ fn the_target_comes_from_the_run_line_then_the_module_then_the_opcodes() {
     let module =
         |triple| format!("--- |\n  target triple = \"{triple}\"\n  define void @f() {{ ret void }}\n...\n");
     check(&[RUN, &module("x86_64"), &function("f")].concat(), expect![""]);
+    check(&["# RUN: llvm-reduce -mtriple=riscv64 %s\n", &function("f")].concat(), expect![""]);
     check(&["# RUN: llc %s\n", &module("riscv64"), &function("f")].concat(), expect![""]);
     check(
         &["# RUN: llc -march=riscv32 %s\n", &module("x86_64--linux"), &function("f")].concat(),

@@ -9,8 +9,11 @@ use crate::{Finding, Snapshot};
 /// Adds the actions for a span of the file.
 type Source = fn(&Snapshot, Span, &mut Vec<Action>);
 
-const SOURCES: &[(ActionKind, Source)] =
-    &[(ActionKind::QuickFix, quick_fixes), (ActionKind::FixAll, fix_all)];
+const SOURCES: &[(ActionKind, Source)] = &[
+    (ActionKind::QuickFix, quick_fixes),
+    (ActionKind::Rewrite, crate::proposals::actions),
+    (ActionKind::FixAll, fix_all),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActionKind {

@@ -4,21 +4,34 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, OnceLock};
 
+use mir_analysis::lanes::Lanes;
 use mir_machine::Function;
 use mir_syntax::Diagnostic;
 
 use crate::Summary;
+use crate::proposals::Outcomes;
 
 /// An analysis is a `OnceLock` field here, so that only a question that needs it pays for it.
 pub struct Analysis {
     pub function: Function,
     diagnostics: OnceLock<Vec<Diagnostic>>,
+    lanes: OnceLock<Lanes>,
+    pub(crate) outcomes: Outcomes,
 }
 
 impl Analysis {
     pub(crate) fn new(text: Arc<str>, summary: &Summary) -> Analysis {
         let function = Function::new(text, &summary.context(&summary.targets[0]));
-        Analysis { function, diagnostics: OnceLock::new() }
+        Analysis {
+            function,
+            diagnostics: OnceLock::new(),
+            lanes: OnceLock::new(),
+            outcomes: Outcomes::default(),
+        }
+    }
+
+    pub(crate) fn lanes(&self) -> &Lanes {
+        self.lanes.get_or_init(|| Lanes::new(&self.function))
     }
 
     /// The parser's and the verifier's.

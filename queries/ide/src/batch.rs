@@ -50,6 +50,14 @@ impl<'a> File<'a> {
         })
     }
 
+    /// Does `work` on each function, given with its start. The results are in the order of the text.
+    pub(crate) fn each_function<T: Send>(&self, work: impl Fn(u32, &Analysis) -> T + Sync) -> Vec<T> {
+        let functions = self.documents.par_iter().filter(|(it, _)| it.kind == DocumentKind::Function);
+        functions
+            .map(|(it, _)| work(it.span.start, &Analysis::new(self.text[it.span].into(), &self.summary)))
+            .collect()
+    }
+
     fn report(&self, position: usize, part: &Part) -> Report {
         if part.outline.kind == DocumentKind::Function {
             let text: Arc<str> = part.text.into();

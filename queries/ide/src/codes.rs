@@ -30,7 +30,7 @@ mir_syntax::codes! {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Code> {
-    [mir_syntax::codes::ALL, mir_machine::codes::ALL, mir_verify::codes::ALL, ALL]
+    [mir_syntax::codes::ALL, mir_machine::codes::ALL, mir_verify::codes::ALL, mir_rewrite::codes::ALL, ALL]
         .into_iter()
         .flatten()
         .copied()

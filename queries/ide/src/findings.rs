@@ -49,6 +49,7 @@ pub(crate) fn assemble(
             report.diagnostics.iter().map(|(it, targets)| (it.clone().shifted(part.start), *targets)),
         );
     }
+    crate::proposals::name_lines(parts, found.iter_mut().map(|(diagnostic, _)| diagnostic));
     let whole_file = duplicate_functions(parts).into_iter().chain(target_note(parts, summary));
     found.extend(whole_file.map(|diagnostic| (diagnostic, EVERY_TARGET)));
     found.sort_by_key(|(diagnostic, _)| diagnostic.span.start);
@@ -89,7 +90,6 @@ fn finding(
     let all = &summary.targets;
     let affected: Vec<_> =
         (0..all.len()).filter(|index| set >> index & 1 == 1).map(|index| &all[index]).collect();
-    // Proposals are only ever made for the first target.
     if affected.len() < all.len() && diagnostic.code.severity != Severity::Hint {
         let names: Vec<_> =
             affected.iter().map(|choice| format!("`{}`", targets::describe(choice, all))).collect();

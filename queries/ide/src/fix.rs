@@ -1,11 +1,12 @@
 //! The passes of `mir-lsp fix`, each from a file's text to a new one.
 
+use mir_rewrite::{PASSES, Pass};
 use mir_syntax::{Severity, apply_edits};
 
 use crate::actions::certain_fixes;
 use crate::analysis::contain;
 use crate::cleanup::{self, CLEANUPS, Cleanup};
-use crate::{Settings, batch};
+use crate::{Settings, batch, proposals};
 
 const QUICK_FIXES: &str = "quick-fixes";
 /// One fix can uncover the next, as a mended opcode does its missing operands.
@@ -20,8 +21,9 @@ pub struct Fixed {
 /// The name and the summary of each pass.
 pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let cleanups = CLEANUPS.iter().map(|cleanup| (cleanup.name, cleanup.title));
-    [(QUICK_FIXES, "Applies the fixes of diagnostics where nothing else can be meant")]
-        .into_iter()
+    let rewrites = PASSES.iter().map(|pass| (pass.name, pass.summary));
+    rewrites
+        .chain([(QUICK_FIXES, "Applies the fixes of diagnostics where nothing else can be meant")])
         .chain(cleanups)
 }
 
@@ -40,7 +42,11 @@ pub fn apply(name: &str, text: &str, settings: &Settings) -> Result<Fixed, Strin
     if let Some(cleanup) = Cleanup::named(name) {
         return cleanup::apply(cleanup, text, settings);
     }
-    contain(|| quick_fixes(text, settings)).map_err(|cause| format!("mir-lsp failed in {name}: {cause}"))
+    let run = || match Pass::named(name) {
+        Some(pass) => proposals::fix(pass, text, settings),
+        None => quick_fixes(text, settings),
+    };
+    contain(run).map_err(|cause| format!("mir-lsp failed in {name}: {cause}"))
 }
 
 fn quick_fixes(text: &str, settings: &Settings) -> Fixed {

@@ -2,8 +2,10 @@
 
 mod block;
 mod field;
+mod lanes;
 mod opcode;
 mod operand;
+mod proposals;
 mod register;
 mod target;
 
@@ -17,7 +19,8 @@ type Section = fn(&Located, u32, &mut Markdown) -> Option<Span>;
 
 /// Most useful first. Sections in one group run on without a rule between them.
 const SECTIONS: &[&[Section]] = &[
-    &[register::heading, target::physical_register],
+    &[register::heading, lanes::table, target::physical_register],
+    &[proposals::proposals],
     &[target::aliases],
     &[opcode::describe, target::other_name, block::describe, field::describe, operand::inline_assembly],
     &[operand::definition, operand::memory],

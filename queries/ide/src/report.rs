@@ -48,6 +48,9 @@ impl Report {
                     report.add(index, check(&Function::new(text.clone(), &summary.context(choice))));
                 }
                 report
+                    .diagnostics
+                    .extend(first.proposal_diagnostics(summary).into_iter().map(|it| (it, EVERY_TARGET)));
+                report
             })
         });
         checked.unwrap_or_else(|cause| Report::of_failure(text, &cause))

@@ -4,7 +4,7 @@
 mod layout;
 mod render;
 
-use mir_machine::{BlockId, Instruction, InstructionId, Operand, OperandId, Register, VirtualId};
+use mir_machine::{BlockId, Function, Instruction, InstructionId, Operand, OperandId, Register, VirtualId};
 use mir_syntax::TextEdit;
 use mir_syntax::body::RegisterFlags;
 use mir_target::{RegClass, SubRegIndex};
@@ -55,13 +55,11 @@ pub enum Name {
 }
 
 impl Change {
-    pub(crate) fn is_of(&self, instruction: Instruction) -> bool {
+    pub(crate) fn subject<'f>(&self, function: &'f Function) -> Option<Instruction<'f>> {
         match *self {
-            Change::AddFlag(operand, _) | Change::SetOperand(operand, _) => {
-                instruction.syntax().operands.range().contains(&operand)
-            }
-            Change::SetOpcode(id, _) | Change::Erase(id) => id == instruction.id,
-            _ => false,
+            Change::AddFlag(id, _) | Change::SetOperand(id, _) => Some(function.operand(id).instruction()),
+            Change::SetOpcode(id, _) | Change::Erase(id) => Some(function.instruction(id)),
+            _ => None,
         }
     }
 }

@@ -9,6 +9,8 @@ use crate::{Change, Pass, change, codes};
 pub struct Outcome {
     pub rewrites: Vec<Rewrite>,
     pub refusals: Vec<Refusal>,
+    /// Why the pass did not look at the function.
+    pub obstacle: Option<&'static str>,
     /// All the rewrites at once, where that is more than their sum.
     pub(crate) together: Option<Vec<Change>>,
 }
@@ -58,8 +60,9 @@ impl Outcome {
         });
         rewrites.chain(self.refusals.iter().map(|refusal| {
             let code = if refusal.is_miscompiled { &codes::UNSAFE_REWRITE } else { &codes::NEAR_MISS };
-            let mut diagnostic = Diagnostic::new(code, refusal.place, refusal.message(pass));
-            diagnostic.related.extend(refusal.cause.map(|cause| (cause, "this is in the way".into())));
+            let mut diagnostic =
+                Diagnostic::new(code, refusal.place, format!("{}{}", pass.name, refusal.message()));
+            diagnostic.related.extend(refusal.cause.map(|cause| (cause, "the cause".into())));
             diagnostic
         }))
     }
@@ -97,10 +100,10 @@ impl Rewrite {
         change::edits(function, &self.changes)
     }
 
-    /// Whether it is about `instruction`, or changes it by name.
-    pub fn involves(&self, instruction: Instruction) -> bool {
-        instruction.span().touches(self.place.start)
-            || self.changes.iter().any(|change| change.is_of(instruction))
+    /// Whether it is about the code at `span`, or changes an instruction there by name.
+    pub fn involves(&self, function: &Function, span: Span) -> bool {
+        let mut changed = self.changes.iter().filter_map(|change| change.subject(function));
+        span.touches(self.place.start) || changed.any(|instruction| span.touches(instruction.span().start))
     }
 }
 
@@ -117,8 +120,8 @@ impl Refusal {
         Refusal { cause: Some(cause.span()), ..self }
     }
 
-    pub fn message(&self, pass: &Pass) -> String {
-        let verdict = if self.is_miscompiled { " would miscompile this" } else { "" };
-        format!("{}{verdict}: {}", pass.name, self.reason)
+    /// What follows the name of the pass.
+    pub fn message(&self) -> String {
+        format!("{}: {}", if self.is_miscompiled { " would miscompile this" } else { "" }, self.reason)
     }
 }

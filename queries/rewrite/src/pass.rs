@@ -1,10 +1,9 @@
 //! What a pass is, and what it is given.
 
 use mir_machine::{Function, Properties};
-use mir_syntax::Span;
 use mir_target::{Family, InstrFlags};
 
-use crate::{Outcome, PASSES, Refusal};
+use crate::{Outcome, PASSES};
 
 pub struct Pass {
     /// For one of LLVM's, its name in `-run-pass`.
@@ -39,11 +38,10 @@ impl Pass {
 
     /// The function must have no errors.
     pub fn run(&self, input: &Input) -> Outcome {
-        let Some(obstacle) = (self.obstacle)(input.function) else { return (self.run)(input) };
-        let name = input.function.root().get("name").map_or(Span::default(), |name| name.span());
-        let mut outcome = Outcome::default();
-        outcome.refusals.push(Refusal::miss(name, format!("not run: {obstacle}")));
-        outcome
+        match (self.obstacle)(input.function) {
+            None => (self.run)(input),
+            obstacle => Outcome { obstacle, ..Outcome::default() },
+        }
     }
 }
 

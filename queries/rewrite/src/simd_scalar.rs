@@ -192,10 +192,8 @@ impl<'f> State<'f> {
                 || definition.position() != 0
                 || copy.is_inside_bundle()
             {
-                return Err(wrong(format!(
-                    "it takes the value of `{name}` from a write that need not reach here,"
-                ))
-                .because_of(copy));
+                return Err(wrong(format!("it takes the value of `{name}` from the wrong write, the one"))
+                    .because_of(copy));
             }
             if source.physical_register().is_some()
                 && self.is_last_use(source)

@@ -23,7 +23,7 @@ pub(crate) fn check(pass: &Pass, target: &str, body: &str, expected: Expect) {
     let body: String = body.lines().map(|line| format!("  {}\n", line.trim())).collect();
     let function = read(target, &format!("name: f\ntracksRegLiveness: true\nbody: |\n{label}{body}"));
     let outcome = pass.run(&Input::new(&function));
-    let mut actual = String::new();
+    let mut actual = outcome.obstacle.map_or(String::new(), |obstacle| format!("not run: {obstacle}\n"));
     for diagnostic in outcome.diagnostics(pass) {
         writeln!(
             actual,

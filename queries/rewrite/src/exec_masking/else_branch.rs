@@ -31,7 +31,7 @@ pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
         Some(Err(Refusal::miss(and.span(), format!("not folded: {reason}")).because_of(cause)))
     };
     if state.remaining(block).next() != Some(save) {
-        return miss(format!("the block does not start with its `{}`, which is", save.name()), save);
+        return miss(format!("something comes before the `{}`", save.name()), save);
     }
     if !wave.is_exec(xor_left) {
         return miss(format!("`{exec}` is not the left operand of the `{}`", xor.name()), xor);

@@ -33,7 +33,7 @@ pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
         [_, second, ..] => return miss(format!("`{name}` has a second use"), second),
     };
     if read.instruction().block() != block {
-        return miss("its use is in another block,".into(), read);
+        return miss("it has its use in another block".into(), read);
     }
     if let Some(reason) = illegality(read, state.wave.exec) {
         return miss(reason.into(), read);
@@ -80,7 +80,7 @@ pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
 fn illegality(read: Operand, exec: PhysReg) -> Option<&'static str> {
     let (instruction, subtarget) = (read.instruction(), read.function.subtarget);
     let Some(info) = read.info().filter(|_| !read.is_implicit() && read.tied().is_none()) else {
-        return Some("its use is implicit, tied or has no descriptor");
+        return Some("an implicit or tied operand, or one without a descriptor, uses it");
     };
     if info.class().is_some_and(|class| !subtarget.class_contains(class, exec)) {
         return Some("the mask is not in the class of the operand that uses it");
@@ -103,9 +103,8 @@ fn illegality(read: Operand, exec: PhysReg) -> Option<&'static str> {
 
 fn uses_constant_bus(operand: Operand) -> bool {
     let subtarget = operand.function.subtarget;
-    let is_scalar = |register| {
-        !["vgpr", "agpr", "sgpr_null"].iter().any(|file| subtarget.register_name(register).starts_with(file))
-    };
+    let is_scalar =
+        |register| !["vgpr", "agpr"].iter().any(|file| subtarget.register_name(register).starts_with(file));
     match operand.register() {
         _ if operand.is_def() => false,
         Some(Register::Virtual(_)) => {
@@ -114,7 +113,9 @@ fn uses_constant_bus(operand: Operand) -> bool {
         Some(Register::Physical(register)) if operand.is_implicit() => {
             ["m0", "vcc", "vcc_lo"].contains(&subtarget.register_name(register))
         }
-        Some(Register::Physical(register)) => is_scalar(register),
+        Some(Register::Physical(register)) => {
+            is_scalar(register) && !subtarget.register_name(register).starts_with("sgpr_null")
+        }
         None => {
             operand.info().is_some_and(|info| info.class().is_some())
                 && !operand.immediate().is_some_and(is_inline_constant)

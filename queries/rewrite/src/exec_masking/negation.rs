@@ -59,7 +59,7 @@ impl<'f> Chain<'f> {
             return Err(self.miss(&format!("the other operand is not `{}`", state.exec_name())));
         }
         if self.compare.block() != self.and.block() {
-            return miss("the compare is in another block,", self.compare);
+            return miss("the compare is in another block", self.compare);
         }
         if !self.compare.explicit_operands().any(|source| source.immediate() == Some(1)) {
             return miss("the compare is not with 1", self.compare);

@@ -8,6 +8,7 @@ mod instructions;
 mod properties;
 mod references;
 mod registers;
+mod releases;
 mod tables;
 
 use std::mem::take;
@@ -103,11 +104,13 @@ impl Function {
             operands,
         };
         function.cfg = Cfg::new(&function);
+        releases::mark_bfloats(&mut function);
         if let Some(listing) = &listing {
             function.properties = dump::properties(&function.text, listing);
             return function;
         }
         instructions::check_implicit_operands(&mut function);
+        releases::check(&mut function);
         function.diagnostics.extend(calls::check(&function));
         properties::derive(&mut function);
         if subtarget.family() == Family::Amdgpu {

@@ -5,6 +5,7 @@
 mod block;
 mod dump;
 mod flags;
+mod inline_asm;
 mod instruction;
 mod lexer;
 mod memory;
@@ -23,12 +24,14 @@ use self::lexer::Dialect;
 pub use self::operand::{FloatFormat, FloatPredicate, IntegerPredicate};
 use self::parser::Parser;
 pub use self::types::{Element, Type};
+use crate::releases::Form;
 use crate::{Diagnostic, Ids, Span};
 
 /// Reads the body that lies at `span` of `text`.
 pub fn parse(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
     let mut parser = Parser::new(text, span, Dialect::File, diagnostics);
     parser.lines();
+    parser.meet_lexical_forms();
     parser.body
 }
 
@@ -80,6 +83,8 @@ pub struct Body {
     pub memory_operands: IndexVec<MemoryOperandId, MemoryOperand>,
     /// In the order of the text.
     pub references: IndexVec<ReferenceId, Reference>,
+    /// The first use of each form that only some releases read.
+    pub forms: Vec<(Form, Span)>,
 }
 
 #[derive(Debug)]

@@ -5,6 +5,9 @@ crate::codes! {
     HASH_COMMENT = Error "hash-comment";
     /// The text of an instruction, a block label or a block's lists is not well formed.
     SYNTAX = Error "syntax";
+    /// The text is written for another release of LLVM. Choose the release with `--llvm` or the `llvm` setting,
+    /// or carry the file forward with `mir-lsp fix --pass upgrade`.
+    OTHER_RELEASE = Error "other-release";
     /// The YAML around the instructions is not well formed.
     YAML = Error "yaml";
     /// A field has a name that llc does not know in this place. The keys of `machineFunctionInfo` depend on

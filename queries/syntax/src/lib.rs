@@ -10,6 +10,7 @@ pub mod dump;
 mod ids;
 pub mod ir;
 pub mod lines;
+pub mod releases;
 pub mod run;
 pub mod schema;
 mod span;

@@ -4,6 +4,7 @@ use super::lexer::{Fault, Kind};
 use super::parser::{Parsed, Parser};
 use super::{Block, BlockFlags, LiveIn, Reference, ReferenceKind, Successor};
 use crate::codes::SYNTAX;
+use crate::releases::Form;
 use crate::{Diagnostic, Ids, Span, TextEdit};
 
 impl Parser<'_> {
@@ -135,7 +136,10 @@ impl Parser<'_> {
         if self.token.kind == IR_BLOCK {
             self.block().ir_block = Some(self.reference(ReferenceKind::IrBlock)?);
         } else if let Some(flag) = BlockFlags::of_keyword(self.word()) {
-            self.bump();
+            let keyword = self.bump();
+            if flag == BlockFlags::SCOPE_ENTRY {
+                self.meet(Form::ScopeEntry, keyword);
+            }
             self.block().flags |= flag;
             if flag == BlockFlags::IR_ADDRESS_TAKEN {
                 self.expect_reference(IR_BLOCK, ReferenceKind::IrBlock, "an `%ir-block.` reference")?;

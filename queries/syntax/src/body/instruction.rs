@@ -7,6 +7,7 @@ use super::{
     RegisterOperand,
 };
 use crate::codes::SYNTAX;
+use crate::releases::Form;
 use crate::{Diagnostic, Ids, Span, TextEdit};
 
 /// What may follow the operands, in the only order that llc reads.
@@ -65,18 +66,29 @@ impl Parser<'_> {
         }
         while let Some(flag) = InstructionFlags::of_keyword(self.word()) {
             instruction.flags |= flag;
-            self.bump();
+            let keyword = self.bump();
+            match flag {
+                InstructionFlags::SAME_SIGN => self.meet(Form::SameSign, keyword),
+                InstructionFlags::NUSW => self.meet(Form::NoUnsignedSignedWrap, keyword),
+                InstructionFlags::IN_BOUNDS => self.meet(Form::InBounds, keyword),
+                _ => {}
+            }
         }
         if self.token.kind != Kind::Word || self.at_register_operand() {
             return self.expected("an opcode");
         }
         instruction.opcode = self.bump();
+        let opcode = &self.text[instruction.opcode];
+        let (is_inline_asm, mut group) = (opcode.starts_with("INLINEASM"), None);
         while !self.at_operands_end() && !ANNOTATIONS.contains(&self.word()) {
-            self.operand()?;
+            if is_inline_asm { self.inline_asm_operand(&mut group) } else { self.operand() }?;
             if self.token.kind == Kind::Aside {
                 self.assembly_flags();
             }
             self.separator()?;
+        }
+        if opcode == "SUBREG_TO_REG" {
+            self.lengthen_subreg_to_reg(instruction);
         }
         if !self.at_operands_end() {
             self.annotations(instruction)?;
@@ -92,6 +104,28 @@ impl Parser<'_> {
             Ok(())
         } else {
             self.expected("`::` or the end of the line")
+        }
+    }
+
+    /// LLVM 23 dropped the unused immediate before the source. One of no width takes its place, so that the
+    /// operands have the same positions in every release.
+    fn lengthen_subreg_to_reg(&mut self, instruction: &Instruction) {
+        let second = instruction.operands.start + 1;
+        let kinds = |offset: usize| self.body.operands.get(second + offset).map(|operand| operand.kind);
+        match (kinds(0), kinds(1)) {
+            (Some(OperandKind::Immediate(_)), Some(OperandKind::Register(_))) => {
+                self.meet(Form::LongSubregToReg, self.body.operands[second].span);
+            }
+            (
+                Some(OperandKind::Register(_)),
+                Some(OperandKind::Immediate(_) | OperandKind::Reference { .. }),
+            ) => {
+                self.meet(Form::ShortSubregToReg, instruction.opcode);
+                let span = Span::at(instruction.opcode.end);
+                let operand = Operand { span, kind: OperandKind::Immediate(0), has_target_flags: false };
+                self.body.operands.insert(second, operand);
+            }
+            _ => {}
         }
     }
 
@@ -126,6 +160,7 @@ impl Parser<'_> {
                     self.integer::<u32>("a type id")?;
                 }
                 "deactivation-symbol" => {
+                    self.meet(Form::DeactivationSymbol, self.token.span);
                     let kind = ReferenceKind::Global;
                     self.expect_reference(Kind::Reference(kind), kind, "a global")?;
                 }

@@ -62,6 +62,9 @@ pub(super) struct Lexer<'a> {
     position: usize,
     /// Spares a search to the end of the body for each further `/*`.
     no_comment_closes: bool,
+    /// The first of each; see [`crate::releases::Form`].
+    pub blank_after_comment: Option<Span>,
+    pub quoted_block_name: Option<Span>,
 }
 
 const IN_WORD: u8 = 1;
@@ -101,7 +104,14 @@ const PERCENT_REFERENCES: [(&str, ReferenceKind, Shape); 7] = [
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, span: Span, dialect: Dialect) -> Self {
         let bytes = &text.as_bytes()[..span.end as usize];
-        Lexer { dialect, bytes, position: span.start as usize, no_comment_closes: false }
+        Lexer {
+            dialect,
+            bytes,
+            position: span.start as usize,
+            no_comment_closes: false,
+            blank_after_comment: None,
+            quoted_block_name: None,
+        }
     }
 
     /// Overwrites `token` with the next one.
@@ -208,9 +218,14 @@ impl<'a> Lexer<'a> {
             self.run(IN_WORD);
             return Kind::Bad(Fault::BlockNumber);
         }
-        if self.eat(".") {
-            token.name = self.run(IN_WORD);
+        if !self.eat(".") {
+            return kind;
         }
+        if self.peek(0) == b'"' && kind != Kind::Reference(ReferenceKind::Stack) {
+            self.quoted_block_name.get_or_insert(Span::new(self.position, self.position + 1));
+            return self.quoted(kind, token);
+        }
+        token.name = self.run(IN_WORD);
         kind
     }
 
@@ -303,6 +318,9 @@ impl<'a> Lexer<'a> {
         match memmem::find(&self.bytes[self.position + 1..], b"*/") {
             Some(length) => {
                 self.position += length + 3;
+                if matches!(self.peek(0), b' ' | b'\t') {
+                    self.blank_after_comment.get_or_insert(Span::new(self.position, self.position + 1));
+                }
                 self.skip_blanks();
             }
             None => self.no_comment_closes = true,

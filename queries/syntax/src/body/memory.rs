@@ -3,6 +3,7 @@
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::{AtomicOrdering, MemoryFlags, MemoryOperand, ReferenceKind, Type};
+use crate::releases::Form;
 
 const ORDERINGS: [(&str, AtomicOrdering); 6] = [
     ("unordered", AtomicOrdering::Unordered),
@@ -138,6 +139,9 @@ impl Parser<'_> {
         let attribute = self.spelling();
         if !ATTRIBUTES.contains(&attribute) {
             return self.expected_keyword("`align`, `addrspace` or metadata such as `!range`", ATTRIBUTES);
+        }
+        if attribute == "!noalias.addrspace" {
+            self.meet(Form::NoAliasAddressSpace, self.token.span);
         }
         let start = self.bump().start;
         match attribute {

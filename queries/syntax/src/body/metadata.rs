@@ -3,6 +3,7 @@
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::{ReferenceId, ReferenceKind};
+use crate::releases::Form;
 
 /// Locations nest through `inlinedAt`; a compiler's inlining stays far below this.
 const DEEPEST_INLINING: usize = 500;
@@ -58,7 +59,10 @@ impl Parser<'_> {
             if !LOCATION_FIELDS.contains(&field) {
                 return parser.expected_keyword("a field of `!DILocation`", LOCATION_FIELDS);
             }
-            parser.bump();
+            let name = parser.bump();
+            if field.starts_with("atom") {
+                parser.meet(Form::AtomGroup, name);
+            }
             parser.expect(b':')?;
             has_line |= field == "line";
             has_scope |= field == "scope";

@@ -4,6 +4,7 @@ use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::{Operand, OperandKind, ReferenceKind, RegisterFlags, RegisterOperand};
 use crate::codes::SYNTAX;
+use crate::releases::Form;
 use crate::{Diagnostic, Ids, Span, TextEdit};
 
 /// Declares an enumeration together with its spellings.
@@ -258,7 +259,10 @@ impl Parser<'_> {
             "shufflemask" => Self::shuffle_mask,
             "CustomRegMask" => |parser| parser.registers().map(OperandKind::CustomRegisterMask),
             "liveout" => |parser| parser.registers().map(|_| OperandKind::LiveOut),
-            "lanemask" => |parser| parser.unsigned("a lane mask").map(OperandKind::LaneMask),
+            "lanemask" => |parser| {
+                parser.meet(Form::LaneMask, parser.token.span);
+                parser.unsigned("a lane mask").map(OperandKind::LaneMask)
+            },
             "dbg-instr-ref" => |parser| {
                 let instruction = parser.integer("an instruction number")?;
                 parser.expect(b',')?;
@@ -320,7 +324,9 @@ impl Parser<'_> {
 
     fn float_immediate(&mut self, format: FloatFormat) -> Parsed<OperandKind> {
         self.bump();
-        if !matches!(self.token.kind, Kind::Float | Kind::Hex) {
+        if self.word().starts_with("f0x") {
+            self.meet(Form::FloatBits, self.token.span);
+        } else if !matches!(self.token.kind, Kind::Float | Kind::Hex) {
             return self.expected("a floating-point number such as `1.0`");
         }
         let value = self.bump();
@@ -359,7 +365,7 @@ impl Parser<'_> {
         })?;
         let elements = self.since(start);
         if self.at(b')') && !self.text[elements].contains(',') {
-            return self.fail(elements, "a shuffle mask has at least two elements");
+            self.meet(Form::OneElementShuffle, elements);
         }
         Ok(OperandKind::ShuffleMask(elements))
     }
@@ -389,7 +395,18 @@ impl Parser<'_> {
             }
             "escape" => &[|parser| parser.list(Self::escape_byte)],
             "remember_state" | "restore_state" | "window_save" => &[],
-            "negate_ra_sign_state" | "negate_ra_sign_state_with_pc" => &[],
+            "negate_ra_sign_state" => &[],
+            "negate_ra_sign_state_with_pc" => {
+                self.meet(Form::NegateSignStateWithPc, self.token.span);
+                &[]
+            }
+            "llvm_register_pair"
+            | "llvm_vector_registers"
+            | "llvm_vector_offset"
+            | "llvm_vector_register_mask" => {
+                self.meet(Form::VectorCfi, self.token.span);
+                &[register, |parser| parser.list(Self::register_or_number)]
+            }
             _ => return None,
         };
         self.bump();
@@ -402,6 +419,13 @@ impl Parser<'_> {
             }
             argument(self)
         }))
+    }
+
+    fn register_or_number(&mut self) -> Parsed {
+        match self.token.kind {
+            Kind::PhysicalRegister => self.reference(ReferenceKind::CfiRegister).map(drop),
+            _ => self.integer::<i64>("a register or a number").map(drop),
+        }
     }
 
     fn escape_byte(&mut self) -> Parsed {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use super::lexer::{Dialect, Fault, Kind, Lexer, Token};
 use super::{Body, Reference, ReferenceId, ReferenceKind};
 use crate::codes::{HASH_COMMENT, SYNTAX};
+use crate::releases::Form;
 use crate::{Diagnostic, Span, TextEdit};
 
 /// Abandons the line; its error has been reported.
@@ -252,6 +253,21 @@ impl<'a> Parser<'a> {
     /// Reports an error that does not stop the line from being read.
     pub fn note(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
+    }
+
+    /// Notes syntax that only some releases read.
+    pub fn meet(&mut self, form: Form, span: Span) {
+        if self.body.forms.iter().all(|&(known, _)| known != form) {
+            self.body.forms.push((form, span));
+        }
+    }
+
+    pub fn meet_lexical_forms(&mut self) {
+        let forms = [
+            (Form::BlankAfterComment, self.lexer.blank_after_comment),
+            (Form::QuotedBlockName, self.lexer.quoted_block_name),
+        ];
+        self.body.forms.extend(forms.into_iter().filter_map(|(form, span)| Some((form, span?))));
     }
 
     pub fn skip_line(&mut self) {

@@ -1,21 +1,40 @@
 //! GlobalISel's low-level types.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use crate::Span;
+use crate::releases::Form;
 
-/// `s32`, `p0`, `<4 x s32>` or `<vscale x 2 x p0>`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// `s32`, `p0`, `<4 x s32>` or `<vscale x 2 x p0>`. LLVM 23's `i32` and `f32` count as equal to `s32`.
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Type {
     /// The width of a scalar element, or the address space of a pointer.
     parameter: u32,
     /// 0 unless it is a vector.
     count: u16,
-    pointer: bool,
+    prefix: Prefix,
     scalable: bool,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Prefix {
+    Scalar,
+    Pointer,
+    Integer,
+    Float,
+    BFloat,
+}
+
+const PREFIXES: [(&str, Prefix); 5] = [
+    ("s", Prefix::Scalar),
+    ("p", Prefix::Pointer),
+    ("i", Prefix::Integer),
+    ("f", Prefix::Float),
+    ("bf", Prefix::BFloat),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
@@ -25,11 +44,11 @@ pub enum Element {
 
 impl Type {
     pub const fn scalar(bits: u32) -> Type {
-        Type { parameter: bits, count: 0, pointer: false, scalable: false }
+        Type { parameter: bits, count: 0, prefix: Prefix::Scalar, scalable: false }
     }
 
     pub const fn element(self) -> Element {
-        if self.pointer {
+        if self.has_pointers() {
             Element::Pointer { address_space: self.parameter }
         } else {
             Element::Scalar { bits: self.parameter }
@@ -47,11 +66,11 @@ impl Type {
     }
 
     pub const fn is_scalar(self) -> bool {
-        self.count == 0 && !self.pointer
+        self.count == 0 && !self.has_pointers()
     }
 
     pub const fn is_pointer(self) -> bool {
-        self.count == 0 && self.pointer
+        self.count == 0 && self.has_pointers()
     }
 
     pub const fn is_vector(self) -> bool {
@@ -64,14 +83,39 @@ impl Type {
 
     /// Whether it is a pointer or a vector of them.
     pub const fn has_pointers(self) -> bool {
-        self.pointer
+        matches!(self.prefix, Prefix::Pointer)
+    }
+
+    pub fn has_bfloats(self) -> bool {
+        self.prefix == Prefix::BFloat
+    }
+
+    /// Stricter than `==`: this tells `s32`, `i32` and `f32` apart.
+    pub fn is_spelled_like(self, other: Type) -> bool {
+        self == other && self.prefix == other.prefix
+    }
+
+    fn shape(self) -> (u32, u16, bool, bool) {
+        (self.parameter, self.count, self.has_pointers(), self.scalable)
+    }
+}
+
+impl PartialEq for Type {
+    fn eq(&self, other: &Type) -> bool {
+        self.shape() == other.shape()
+    }
+}
+
+impl Hash for Type {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.shape().hash(state);
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.count {
-            0 => write!(f, "{}{}", if self.pointer { 'p' } else { 's' }, self.parameter),
+            0 => write!(f, "{}{}", PREFIXES[self.prefix as usize].0, self.parameter),
             count => write!(
                 f,
                 "<{}{count} x {}>",
@@ -111,23 +155,27 @@ impl Parser<'_> {
     }
 
     fn element(&mut self, fewest_bits: u32, what: &str) -> Parsed<Type> {
-        let (pointer, digits) = match self.word().as_bytes() {
-            [letter @ (b's' | b'p'), digits @ ..]
-                if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
+        let split = |&(letters, prefix): &(&str, Prefix)| Some((prefix, self.word().strip_prefix(letters)?));
+        let (prefix, digits) = match PREFIXES.iter().find_map(split) {
+            Some((prefix, digits))
+                if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) =>
             {
-                (*letter == b'p', Span { start: self.token.span.start + 1, ..self.token.span })
+                (prefix, Span { start: self.token.span.end - digits.len() as u32, ..self.token.span })
             }
             _ => return self.expected(what),
         };
+        if !matches!(prefix, Prefix::Scalar | Prefix::Pointer) {
+            self.meet(Form::IntegerAndFloatTypes, self.token.span);
+        }
         self.expect_kind(Kind::Word, what)?;
-        let (range, what) = if pointer {
+        let (range, what) = if prefix == Prefix::Pointer {
             (0..=LAST_ADDRESS_SPACE, "an address space")
         } else {
             (fewest_bits..=MOST_BITS, "a width")
         };
         match self.text[digits].parse() {
             Ok(parameter) if range.contains(&parameter) => {
-                Ok(Type { parameter, count: 0, pointer, scalable: false })
+                Ok(Type { parameter, count: 0, prefix, scalable: false })
             }
             _ => self.out_of_range(digits, what),
         }

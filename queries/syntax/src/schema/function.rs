@@ -42,6 +42,7 @@ pub static FUNCTION: &[Key] = &[
     optional("jumpTable", Map(JUMP_TABLES), "The jump tables: `%jump-table.N`."),
     list("machineMetadataNodes", &Text, "Metadata made after the IR, each as `'!N = !{...}'`."),
     list("calledGlobals", &Map(CALLED_GLOBAL), "The global that each call reaches, for import call optimisation.").since(20),
+    list("prefetch-targets", &Text, "The places in the code that get a label for prefetching.").since(23),
     optional("body", Body, "The basic blocks and their instructions."),
 ];
 
@@ -51,6 +52,8 @@ const REGISTER: &[Key] = &[
     required("class", Class, "A register class, a register bank, or `_` for a generic register with no bank."),
     key("preferred-register", Text, "", "The register that the allocator should try first."),
     list("flags", &Text, "The back end's flags for this register.").since(20),
+    key("split-from", Text, "", "The virtual register that this one was split from.").since(23),
+    key("assigned-phys", Register, "", "The physical register that the allocator has given it.").since(23),
 ];
 
 #[rustfmt::skip]
@@ -70,6 +73,7 @@ const FRAME: &[Key] = &[
     count("maxAlignment", "The largest alignment of any stack object."),
     flag("adjustsStack", "It moves the stack pointer outside its prologue, as around a call."),
     flag("hasCalls", "It holds a call."),
+    optional("framePointerPolicy", Text, "When the function keeps a frame pointer.").since(23),
     key("stackProtector", StackObject, "", "The object that holds the stack guard."),
     key("functionContext", StackObject, "", "The object that holds the context for setjmp/longjmp exceptions."),
     key("maxCallFrameSize", Unsigned(32), "4294967295", "The most stack that a call's arguments need; the default means not yet computed."),

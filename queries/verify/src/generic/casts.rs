@@ -34,7 +34,7 @@ pub(super) fn check(instruction: Instruction, opcode: Standard) -> Verdict {
                 keeps_size || !sizes_are_known(result, source),
                 "must keep the size",
             )?;
-            source.must_beside(result, result.ty != source.ty, "must change the type")
+            source.must_beside(result, !result.ty.is_spelled_like(source.ty), "must change the type")
         }
         G_INTTOPTR | G_PTRTOINT | G_ADDRSPACE_CAST => {
             let [result, source] = types(instruction)?;

@@ -427,6 +427,10 @@ impl<'f> Operand<'f> {
         if let Referent::Block(block) = self.referent() { Some(block) } else { None }
     }
 
+    pub fn is_frame_index(self) -> bool {
+        matches!(self.reference_kind(), Some(ReferenceKind::Stack | ReferenceKind::FixedStack))
+    }
+
     pub fn intrinsic(self) -> Option<Intrinsic> {
         if let Referent::Intrinsic(intrinsic) = self.referent() { Some(intrinsic) } else { None }
     }

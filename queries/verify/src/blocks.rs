@@ -9,10 +9,11 @@ use crate::targets::{BackEnd, Terminator};
 use crate::verdict::{Findings, Verdict};
 
 pub(crate) fn check(function: &Function, back_end: &dyn BackEnd, findings: &mut Findings) {
-    let has_phi_stage = !function.has(Properties::NO_PHIS) && function.has(Properties::TRACKS_LIVENESS);
+    let has_phis = !function.has(Properties::NO_PHIS);
     for block in function.blocks().filter(|block| !block.syntax().broken) {
-        if has_phi_stage && block.id != Cfg::ENTRY && !block.is_entered_abnormally() {
-            findings.diagnostics.extend(check_no_allocatable_live_in(block, back_end).err());
+        let takes_allocatable = !has_phis || block.id == Cfg::ENTRY || block.is_entered_abnormally();
+        if function.has(Properties::TRACKS_LIVENESS) {
+            findings.diagnostics.extend(check_live_ins(block, takes_allocatable, back_end).err());
         }
         let heads = block.instructions().filter(|instruction| !instruction.is_inside_bundle());
         let terminators = heads.skip_while(|&head| !is_terminator(head));
@@ -49,7 +50,7 @@ fn after_terminator<'f>(
     Some((stray, diagnostic.related(first.span(), "the block's first terminator")))
 }
 
-fn check_no_allocatable_live_in(block: Block, back_end: &dyn BackEnd) -> Verdict {
+fn check_live_ins(block: Block, takes_allocatable: bool, back_end: &dyn BackEnd) -> Verdict {
     let function = block.function;
     for live_in in &block.syntax().live_ins {
         let Referent::Register(Register::Physical(register)) = function.referents[live_in.register] else {
@@ -60,7 +61,13 @@ fn check_no_allocatable_live_in(block: Block, back_end: &dyn BackEnd) -> Verdict
         let span = function.body.references[live_in.register].span;
         let rule =
             "while a function has PHIs, only its entry and landing pads can have an allocatable live-in";
-        ensure!(!is_allocatable, INVALID_LIVE_IN, span, "{rule} such as `{}`", &function.text[span]);
+        ensure!(
+            takes_allocatable || !is_allocatable,
+            INVALID_LIVE_IN,
+            span,
+            "{rule} such as `{}`",
+            &function.text[span]
+        );
     }
     Ok(())
 }

@@ -126,10 +126,9 @@ fn check_kind(operand: Operand, desc: InstrDesc, info: OperandInfo, back_end: &d
             _ => None,
         }
     } else {
-        let is_frame_index =
-            matches!(operand.reference_kind(), Some(ReferenceKind::Stack | ReferenceKind::FixedStack));
-        (info.tied_to().is_some() || info.operand_type() == OperandType::Register && !is_frame_index)
-            .then_some("a register")
+        (info.tied_to().is_some()
+            || info.operand_type() == OperandType::Register && !operand.is_frame_index())
+        .then_some("a register")
     };
     let Some(wanted) = fault else { return Ok(()) };
     let (name, signature) = (instruction.name(), signature(instruction, desc));
@@ -280,7 +279,8 @@ fn check_generic_register(operand: Operand, register: VirtualId, wanted: Option<
         return Err(without_flag(diagnostic, operand, RegisterFlags::UNDEF));
     }
     // A debug value may outlive the definition of its register.
-    if !(instruction.is_debug() && declared.definition_count == 0) {
+    let is_orphan = instruction.is_debug() && declared.definition_count == 0;
+    if !is_orphan || function.has(Properties::TRACKS_DEBUG_USER_VALUES) {
         let is_selected = function.has(Properties::SELECTED);
         ensure!(
             !is_selected,

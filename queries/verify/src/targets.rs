@@ -24,7 +24,7 @@ pub(crate) fn back_end(function: &Function) -> Box<dyn BackEnd> {
         Family::Arm => Box::new(arm::Arm),
         Family::Hexagon => Box::new(hexagon::Hexagon),
         Family::Mips => Box::new(mips::Mips::new(subtarget)),
-        Family::RiscV => Box::new(riscv::Riscv::new(subtarget)),
+        Family::RiscV => Box::new(riscv::Riscv),
         Family::X86 => Box::new(x86::X86),
         Family::Avr => {
             only_branches(&["RJMPk", "BREQk", "BRNEk", "BRSHk", "BRLOk", "BRMIk", "BRPLk", "BRGEk", "BRLTk"])

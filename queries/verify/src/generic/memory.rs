@@ -75,17 +75,17 @@ fn access(instruction: Instruction, opcode: Standard) -> Verdict {
             && Typed { ty: *ty, ..value }.is_size_known()
     };
     let Some(ty) = memory.ty.filter(is_comparable) else { return Ok(()) };
-    let bytes = instruction.function.type_size(ty).div_ceil(8);
+    let bits = instruction.function.type_size(ty);
     if matches!(opcode, G_SEXTLOAD | G_ZEXTLOAD) {
         ensure!(
-            bytes * 8 < value.size(),
+            bits < value.size(),
             MEMORY_OPERAND,
             span,
             "`{name}` must extend, but it loads `{ty}` and {value}"
         );
     } else {
         ensure!(
-            bytes <= value.size().div_ceil(8),
+            bits.div_ceil(8) <= value.size().div_ceil(8),
             MEMORY_OPERAND,
             span,
             "`{ty}` is more than the register holds: {value}"

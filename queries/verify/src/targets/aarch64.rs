@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use mir_machine::Instruction;
+use mir_machine::{Instruction, Operand};
 use mir_target::{InstrDesc, InstrFlags, Subtarget};
 
 use super::{BackEnd, ensure_in_range};
@@ -12,6 +12,10 @@ pub(super) struct Aarch64;
 
 impl BackEnd for Aarch64 {
     fn check(&self, instruction: Instruction, desc: InstrDesc) -> Verdict {
+        // An offset from a stack object is brought into range when the frame is laid out.
+        if instruction.operands().any(Operand::is_frame_index) {
+            return Ok(());
+        }
         let range = desc
             .is(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE)
             .then(|| offsets(instruction.name()))

@@ -1,0 +1,140 @@
+//! Lowers a function to a graph: a node for each register operand, and a gate for each block and edge.
+
+mod control;
+mod reads;
+
+use index_vec::{IndexVec, index_vec};
+use mir_machine::{Block, BlockId, Function, Instruction, InstructionId, OperandId};
+use mir_target::InstrFlags;
+use rustc_hash::FxHashMap;
+
+use self::control::{Flow, Guard, GuardId};
+use self::reads::{Deferred, Place, Sources};
+use crate::graph::{Graph, NONE, Node};
+use crate::semantics::{Semantics, Test};
+
+const INSTRUCTIONS_BETWEEN_POLLS: usize = 2048;
+
+pub struct Lowered {
+    pub graph: Graph,
+    /// What each register operand reads or writes; `NONE` if its width is not known.
+    pub nodes: IndexVec<OperandId, Node>,
+    /// The gate of each block.
+    pub gates: IndexVec<BlockId, Node>,
+    pub edges: FxHashMap<(BlockId, BlockId), Edge>,
+    pub tests: Vec<(InstructionId, Test)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub gate: Node,
+    /// What is true when it is taken.
+    pub condition: Node,
+    /// The branch that decides it.
+    pub branch: Option<InstructionId>,
+}
+
+struct Lowering<'f> {
+    function: &'f Function,
+    semantics: Semantics<'f>,
+    out: Lowered,
+    /// Whether control may go where the CFG does not say.
+    is_wild: bool,
+    /// When each block is lowered.
+    order: IndexVec<BlockId, u32>,
+    guards: IndexVec<GuardId, Guard>,
+    /// The latest condition that is true in all of each block.
+    innermost: IndexVec<BlockId, Option<GuardId>>,
+    /// The values of merges, and of registers on entry and after calls.
+    shared: FxHashMap<(Place, Sources), Node>,
+    deferred: Vec<Deferred>,
+}
+
+pub fn lower(function: &Function, poll: &dyn Fn()) -> Lowered {
+    let (blocks, dominators) = (function.body.blocks.len(), function.dominators());
+    let unreached = || function.blocks().filter(|block| !dominators.is_reachable(block.id));
+    let mut lowering = Lowering {
+        function,
+        semantics: Semantics::new(function),
+        out: Lowered {
+            graph: Graph::with_capacity(function.body.instructions.len() * 3 / 2),
+            nodes: index_vec![NONE; function.body.operands.len()],
+            gates: index_vec![NONE; blocks],
+            edges: FxHashMap::with_capacity_and_hasher(blocks * 3 / 2, Default::default()),
+            tests: Vec::new(),
+        },
+        is_wild: function.cfg.incomplete || unreached().any(|block| !block.syntax().flags.is_empty()),
+        order: index_vec![u32::MAX; blocks],
+        guards: IndexVec::new(),
+        innermost: index_vec![None; blocks],
+        shared: FxHashMap::default(),
+        deferred: Vec::new(),
+    };
+    for (turn, block) in
+        (0..).zip(dominators.reverse_postorder().iter().map(|&id| function.block(id)).chain(unreached()))
+    {
+        lowering.order[block.id] = turn;
+        lowering.block(block, poll);
+    }
+    while let Some(deferred) = lowering.deferred.pop() {
+        lowering.close(deferred);
+    }
+    lowering.out.graph.finish();
+    lowering.out
+}
+
+impl<'f> Lowering<'f> {
+    fn block(&mut self, block: Block<'f>, poll: &dyn Fn()) {
+        self.enter(block);
+        let mut flow = Flow::default();
+        for instruction in block.instructions() {
+            if instruction.id.index().is_multiple_of(INSTRUCTIONS_BETWEEN_POLLS) {
+                poll();
+            }
+            if instruction.is_phi() {
+                self.phi(instruction)
+            } else {
+                self.instruction(instruction, &mut flow)
+            }
+        }
+        self.leave(block, flow);
+    }
+
+    fn instruction(&mut self, instruction: Instruction<'f>, flow: &mut Flow) {
+        let (block, reads_old) = (instruction.syntax().block, self.semantics.reads_old(instruction));
+        for operand in
+            instruction.operands().filter(|it| it.register().is_some() && (reads_old || !it.is_def()))
+        {
+            let node = self.read(operand);
+            self.out.nodes[operand.id] = self.under_guards(node, block);
+        }
+        let nodes = &mut self.out.nodes[instruction.syntax().operands.range()].raw;
+        let mut results: smallvec::SmallVec<[Node; 8]> = nodes.as_ref().into();
+        let effects = self.semantics.lower(&mut self.out.graph, instruction, &mut results);
+        for (position, def) in instruction.operands().enumerate().filter(|(_, operand)| operand.is_def()) {
+            // An old value that is still in its place may have been left there by an entry that says nothing of it.
+            let is_given =
+                results[position] != NONE && (position == 0 || results[position] != nodes[position]);
+            nodes[position] = match effects {
+                Ok(_) if is_given => results[position],
+                _ => self.out.graph.unknown(self.semantics.width(def)),
+            };
+        }
+        match effects {
+            Ok(effects) => {
+                self.out.tests.extend(effects.test.map(|test| (instruction.id, test)));
+                flow.is_opaque |= effects.jumps.is_empty() && may_jump(instruction);
+                flow.jumps
+                    .extend(effects.jumps.into_iter().map(|(to, condition)| (to, condition, instruction.id)));
+            }
+            Err(_) => flow.is_opaque |= may_jump(instruction),
+        }
+    }
+}
+
+fn may_jump(instruction: Instruction) -> bool {
+    instruction.is_broken()
+        || instruction.is(InstrFlags::BRANCH | InstrFlags::INDIRECT_BRANCH)
+        || !instruction.syntax().references.is_empty()
+            && instruction.operands().any(|it| it.block().is_some())
+}

@@ -1,0 +1,75 @@
+//! Each back end's table, and the little about its registers that a table cannot say.
+
+mod aarch64;
+mod amdgpu;
+mod hexagon;
+mod riscv;
+mod x86;
+
+use mir_machine::{Function, Instruction};
+use mir_target::{Family, RegClass, Subtarget};
+
+use super::table::{Entry, Table};
+use crate::domain::Denormals;
+
+/// A function on numbers that a table can call, such as the decoder of an immediate. `None` gives "unknown".
+pub type Native = fn(&Function, &[i128]) -> Option<i128>;
+
+pub struct Backend {
+    pub(super) table: &'static Table,
+    /// The registers that always read as zero.
+    pub zero_registers: &'static [&'static str],
+    /// The reserved registers that change only when an instruction says so.
+    pub steady_registers: &'static [&'static str],
+    /// Whether an instruction that writes a register of this many bits clears the rest of a wider one.
+    pub clears_above: fn(u32) -> bool,
+    /// Whether a register, by its name, only stands for the upper bits of another, so that writes do not list it.
+    pub is_phantom: fn(&str) -> bool,
+    /// Whether a `COPY` between registers of different widths truncates or extends with zeros.
+    pub copies_resize: bool,
+    /// The bits that a register of a class really holds.
+    pub class_width: fn(Subtarget, RegClass) -> u32,
+    /// The denormal modes of `float` and of the other formats, given those of the function's attributes.
+    pub denormals: fn(&Function, [Denormals; 2]) -> [Denormals; 2],
+}
+
+pub(super) static GENERIC: Table = Table::new(include_str!("../tables/generic.sem"), &[]);
+
+/// For a back end without a table, and the defaults of those with one.
+const PLAIN: Backend = Backend {
+    table: &GENERIC,
+    zero_registers: &[],
+    steady_registers: &[],
+    clears_above: |_| false,
+    is_phantom: |_| false,
+    copies_resize: false,
+    class_width: Subtarget::class_size,
+    denormals: |_, written| written,
+};
+
+impl Backend {
+    pub fn of(subtarget: Subtarget) -> &'static Backend {
+        static OTHER: Backend = PLAIN;
+        match subtarget.family() {
+            Family::AArch64 => &aarch64::BACKEND,
+            Family::Amdgpu => &amdgpu::BACKEND,
+            Family::Hexagon => &hexagon::BACKEND,
+            Family::RiscV => &riscv::BACKEND,
+            Family::X86 => &x86::BACKEND,
+            _ => &OTHER,
+        }
+    }
+
+    /// The entry for an instruction's opcode or intrinsic that takes as many operands as it has.
+    pub(super) fn entry(&self, instruction: Instruction) -> Option<&'static Entry> {
+        let (subtarget, name) = (instruction.function.subtarget, instruction.name());
+        let count = instruction.explicit_operands().count();
+        let intrinsic =
+            name.starts_with("G_INTRINSIC").then(|| instruction.operands().find_map(|it| it.intrinsic()));
+        match intrinsic.flatten() {
+            Some(intrinsic) => self.table.entry(subtarget.release().intrinsic_name(intrinsic), count - 1),
+            None if instruction.standard().is_some() => GENERIC.entry(name, count),
+            None => self.table.entry(name, count),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The values of operands that are not registers.
+
+use mir_machine::{Operand, Referent};
+use mir_syntax::body::{FloatFormat, OperandKind, ReferenceKind};
+use mir_syntax::ir::{self, GlobalKind, Name};
+use num_bigint::{BigInt, BigUint};
+
+use super::Semantics;
+use super::interpreter::Value;
+use crate::domain::Format;
+use crate::graph::{Graph, NARROW, Node};
+
+/// A constant of more bits than a register can have is not read.
+const MOST_BITS: u32 = 1 << 16;
+
+impl Semantics<'_> {
+    pub(super) fn literal(&self, graph: &mut Graph, operand: Operand) -> Value {
+        let text = &self.function.text;
+        let value = match *operand.kind() {
+            _ if operand.syntax().has_target_flags => None,
+            OperandKind::TypedImmediate { width, value } => {
+                integer(graph, &text[value], width).map(Value::Bits)
+            }
+            OperandKind::FloatImmediate { format, value } => float_bits(format, &text[value])
+                .map(|bits| Value::Bits(graph.constant(bits as i128, format.bits()))),
+            OperandKind::IntegerPredicate(predicate) => Some(Value::Number(32 + predicate as i128)),
+            OperandKind::FloatPredicate(predicate) => Some(Value::Number(predicate as i128)),
+            OperandKind::Reference { offset, .. } if let Some(bytes) = self.alignment(operand) => {
+                Some(Value::Symbol(bytes.trailing_zeros() % 64, offset))
+            }
+            _ => operand.immediate().map(|number| Value::Number(number.into())),
+        };
+        value.unwrap_or(Value::Symbol(0, 0))
+    }
+
+    /// In bytes, of a stack object or a global variable. A function's address may carry a mode in its low bits.
+    fn alignment(&self, operand: Operand) -> Option<u64> {
+        let function = self.function;
+        let OperandKind::Reference { id, .. } = *operand.kind() else { return None };
+        let reference = function.body.references[id];
+        match (reference.kind, operand.referent()) {
+            (ReferenceKind::Stack, Referent::Entry(entry)) => {
+                let realigns = !function.ir().is_some_and(|ir| ir.has_attribute("no-realign-stack"));
+                let most = if realigns { u64::MAX } else { function.subtarget.stack_alignment().into() };
+                Some(function.tables.stack[entry as usize].alignment?.min(most))
+            }
+            (ReferenceKind::FixedStack, Referent::Entry(entry)) => {
+                function.tables.fixed_stack[entry as usize].alignment
+            }
+            (ReferenceKind::Global, _) => {
+                let name = ir::unescape(&function.text[reference.name]);
+                let global = function
+                    .context
+                    .module
+                    .as_ref()?
+                    .global(reference.number.map_or(Name::Named(&name), Name::Numbered))?;
+                global.alignment().filter(|_| global.kind() == GlobalKind::Variable)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A decimal number, `true` or `false`, cut to `width` bits.
+pub(super) fn integer(graph: &mut Graph, text: &str, width: u32) -> Option<Node> {
+    let small = match text {
+        _ if width > MOST_BITS || text.len() > MOST_BITS as usize => return None,
+        "true" => Ok(1),
+        "false" => Ok(0),
+        _ => text.parse(),
+    };
+    if let Ok(number) = small {
+        return Some(graph.constant(number, width));
+    }
+    let bits: BigUint =
+        (text.parse::<BigInt>().ok()? & ((BigInt::from(1) << width) - 1u8)).try_into().ok()?;
+    let words = (0..width).step_by(NARROW as usize).zip(bits.iter_u64_digits().chain(std::iter::repeat(0)));
+    let words: Vec<_> =
+        words.map(|(offset, word)| graph.constant(word.into(), NARROW.min(width - offset))).collect();
+    Some(graph.concat(&words))
+}
+
+/// The bits of a float as LLVM IR spells it.
+pub fn float_bits(format: FloatFormat, text: &str) -> Option<u128> {
+    let hexadecimal = |digits| u128::from_str_radix(digits, 16).ok();
+    let double = match (format, text.split_at_checked(3)) {
+        (FloatFormat::Half, Some(("0xH", digits)))
+        | (FloatFormat::BFloat, Some(("0xR", digits)))
+        | (FloatFormat::X86Fp80, Some(("0xK", digits))) => return hexadecimal(digits),
+        // The low word is written first.
+        (FloatFormat::Fp128, Some(("0xL", digits))) if digits.len() == 32 => {
+            return Some(hexadecimal(digits)?.rotate_left(64));
+        }
+        _ => match text.strip_prefix("0x") {
+            Some(digits) => f64::from_bits(u64::from_str_radix(digits, 16).ok()?),
+            None => text.parse().ok()?,
+        },
+    };
+    let (width, dropped) = match format {
+        FloatFormat::Double => return Some(double.to_bits().into()),
+        FloatFormat::Half => (16, 42),
+        FloatFormat::Float => (32, 29),
+        FloatFormat::BFloat => return float_bits(FloatFormat::Float, text).map(|bits| bits >> 16),
+        _ => return None,
+    };
+    let format = Format::of_width(width)?;
+    if !double.is_nan() {
+        return Some(format.encode(double).into());
+    }
+    // A NaN keeps its sign and the top of its payload, and does not become quiet.
+    let payload = (double.to_bits() << 12 >> 12) >> dropped;
+    (payload != 0).then(|| (format.encode(f64::INFINITY.copysign(double)) | payload).into())
+}

@@ -1,0 +1,185 @@
+//! What each instruction computes, written once in a table for each back end.
+//!
+//! An entry names an opcode's operands and lowers it to the graph's primitives; the same entry gives a hover
+//! its formula. An opcode without an entry, or whose operands do not fit it, gives "unknown".
+//! `docs/semantics.md` describes the language of the tables.
+
+mod backends;
+mod builtins;
+mod interpreter;
+mod literals;
+mod memory;
+mod parser;
+mod structural;
+mod table;
+#[cfg(test)]
+mod tests;
+mod vectors;
+
+use mir_machine::{BlockId, Function, Instruction, Operand, Register};
+use mir_target::Standard;
+use smallvec::SmallVec;
+
+pub use self::backends::Backend;
+use self::interpreter::Interpreter;
+use self::table::Entry;
+use crate::domain::{Comparison, Denormals};
+use crate::graph::{Graph, Node};
+
+/// Vectors with more elements than this count as unknown.
+const MOST_ELEMENTS: u32 = 1024;
+
+/// The meaning of instructions in one function.
+pub struct Semantics<'f> {
+    pub function: &'f Function,
+    pub backend: &'static Backend,
+    /// For `float`, then for the other formats.
+    denormals: [Denormals; 2],
+    /// Whether the rounding mode may be changed.
+    is_strict: bool,
+}
+
+/// What an instruction does besides writing registers.
+#[derive(Default)]
+pub struct Effects {
+    /// Where it goes, and when. The first that holds is taken.
+    pub jumps: SmallVec<[(BlockId, Node); 1]>,
+    pub test: Option<Test>,
+}
+
+/// The condition that a compare, select or branch decides.
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub condition: Node,
+    /// The comparison that it is, as written and before any simplification.
+    pub compared: Option<(Comparison, Node, Node)>,
+}
+
+/// Why an entry could not be applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// An operand is not of the kind or in the range that the entry needs.
+    Operand,
+    Widths(u32, u32),
+    /// The entry is wrong whatever the operands.
+    Entry(&'static str),
+}
+
+/// How an opcode is described to a person.
+pub struct Description {
+    /// The name of each explicit operand, by position. Empty where it has none.
+    pub operands: Vec<&'static str>,
+    /// Its statements, such as `d = s + t`.
+    pub formula: Vec<&'static str>,
+    /// The conditions without which the result is poison.
+    pub given: Vec<&'static str>,
+}
+
+/// The formula and operand names of an instruction's opcode or intrinsic.
+pub fn describe(instruction: Instruction) -> Option<Description> {
+    let entry = Backend::of(instruction.function.subtarget).entry(instruction)?;
+    let program = entry.program();
+    let mut operands: Vec<_> =
+        program.operands.iter().map(|operand| operand.name.trim_matches('_')).collect();
+    if let Some(position) = instruction.operands().position(|operand| operand.intrinsic().is_some()) {
+        operands.insert(position.min(operands.len()), "");
+    }
+    let (given, formula): (Vec<_>, Vec<_>) =
+        program.statements.iter().map(|(text, _)| *text).partition(|text| text.starts_with("given "));
+    let given =
+        given.into_iter().filter(|text| !text.contains(" if ")).map(|text| &text["given ".len()..]).collect();
+    Some(Description { operands, formula, given })
+}
+
+impl<'f> Semantics<'f> {
+    pub fn new(function: &'f Function) -> Self {
+        let backend = Backend::of(function.subtarget);
+        let attribute = |name| function.ir().and_then(|ir| ir.attribute(name)).map(denormals);
+        let all = attribute("denormal-fp-math").unwrap_or_default();
+        let written = [attribute("denormal-fp-math-f32").unwrap_or(all), all];
+        let is_strict = function.ir().is_some_and(|ir| ir.has_attribute("strictfp"));
+        Self { function, backend, is_strict, denormals: (backend.denormals)(function, written) }
+    }
+
+    /// Lowers one instruction. `nodes` has a place for each of its operands, with the values of its uses; those
+    /// of the definitions that are understood are filled in. Where [`Self::reads_old`] says so, a definition's
+    /// place starts with the value that it overwrites.
+    pub fn lower(
+        &self,
+        graph: &mut Graph,
+        instruction: Instruction<'f>,
+        nodes: &mut [Node],
+    ) -> Result<Effects, Fault> {
+        if instruction.is_broken() {
+            return Err(Fault::Operand);
+        }
+        if let Some(done) =
+            instruction.standard().and_then(|opcode| self.structural(graph, instruction, opcode, nodes))
+        {
+            return done.map(|()| Effects::default());
+        }
+        let entry = self.backend.entry(instruction).ok_or(Fault::Operand)?;
+        Interpreter::run(self, graph, instruction, entry.program(), nodes)
+    }
+
+    /// Whether the instruction may leave a register that it defines as it was.
+    pub fn reads_old(&self, instruction: Instruction) -> bool {
+        match instruction.standard() {
+            Some(opcode) => opcode == Standard::KILL,
+            None => self.backend.entry(instruction).is_some_and(|entry: &Entry| entry.program().reads_old),
+        }
+    }
+
+    #[inline]
+    pub fn is_zero(&self, operand: Operand) -> bool {
+        let subtarget = self.function.subtarget;
+        operand
+            .physical_register()
+            .is_some_and(|it| self.backend.zero_registers.contains(&subtarget.register_name(it)))
+    }
+
+    /// Whether writing this operand clears the bits above it in a wider register.
+    pub fn clears_above(&self, def: Operand) -> bool {
+        let instruction = def.instruction();
+        (self.backend.clears_above)(self.width(def))
+            && instruction.standard().is_none()
+            && !def.is_implicit()
+            && self.backend.entry(instruction).is_some_and(|entry| !entry.program().statements.is_empty())
+    }
+
+    /// The width of the node for a register operand, or 0 if it has none. A scalable vector has one element.
+    #[inline]
+    pub fn width(&self, operand: Operand) -> u32 {
+        match operand.register() {
+            Some(register) if operand.subregister().is_none() => self.register_width(register),
+            Some(_) => operand.size().unwrap_or(0),
+            None => 0,
+        }
+    }
+
+    #[inline]
+    pub fn register_width(&self, register: Register) -> u32 {
+        let function = self.function;
+        let class = match register {
+            Register::Physical(register) => function.subtarget.minimal_class(register),
+            Register::Virtual(id) => match function.virtuals[id].ty {
+                Some(ty) if ty.has_pointers() && function.subtarget.is_generic() => return 0,
+                Some(ty) if ty.is_scalable() => return function.element_size(ty),
+                Some(ty) if ty.element_count() > MOST_ELEMENTS => return 0,
+                Some(ty) => return function.element_size(ty) * ty.element_count(),
+                None => function.class(id),
+            },
+        };
+        class.map_or(0, |class| (self.backend.class_width)(function.subtarget, class))
+    }
+}
+
+/// Reads `output,input`. Flushing is allowed wherever either allows it.
+fn denormals(modes: &str) -> Denormals {
+    let kinds = modes.split(',').filter(|&mode| mode != "ieee" && !mode.is_empty()).map(|mode| match mode {
+        "preserve-sign" => Denormals::PreserveSign,
+        "positive-zero" => Denormals::PositiveZero,
+        _ => Denormals::Dynamic,
+    });
+    kinds.reduce(|first, second| if first == second { first } else { Denormals::Dynamic }).unwrap_or_default()
+}

@@ -1,0 +1,241 @@
+//! Small functions that carry their facts as comments: `; 0000??11`, `; = 3 12`, `; 1..=9` or `; never`.
+
+use mir_machine::{Context, Function, Target};
+
+use super::{Value, Values};
+
+pub(crate) fn function(triple: &str, body: &str) -> Function {
+    let body: String = body.lines().map(|line| format!("  {}\n", line.trim())).collect();
+    let label = if body.trim_start().starts_with("bb.") { "" } else { "  bb.0:\n" };
+    Function::new(
+        format!("name: f\nbody: |\n{label}{body}").into(),
+        &Context::new(Target::new(triple, "", "")),
+    )
+}
+
+/// Checks the first definition of each line that has a comment, in the form that the comment takes.
+#[track_caller]
+pub(crate) fn check(triple: &str, body: &str) {
+    let function = function(triple, body);
+    let values = Values::new(&function, &|| {});
+    let mut checked = 0;
+    for instruction in function.instructions() {
+        let rest = function.text[instruction.span().end as usize..].lines().next().unwrap();
+        let Some(expected) = rest.trim().strip_prefix("; ") else { continue };
+        let def = instruction.defs().next().unwrap();
+        let actual = match expected.split_once(" | ") {
+            Some((first, _)) => {
+                values.elements(def).iter().map(|it| spell(it, first)).collect::<Vec<_>>().join(" | ")
+            }
+            None => spell(&values.of(def).unwrap(), expected),
+        };
+        assert_eq!(actual, expected, "{instruction:?} {:?}", function.diagnostics);
+        checked += 1;
+    }
+    assert_eq!(checked, body.matches("; ").count());
+}
+
+fn spell(value: &Value, like: &str) -> String {
+    match &value.constants {
+        _ if value.is_never() => "never".into(),
+        Some(constants) if like.starts_with('=') => {
+            constants.iter().fold("=".into(), |all, it| format!("{all} {}", value.as_signed(it)))
+        }
+        _ if like.contains("..=") => format!("{}..={}", value.signed.0, value.signed.1),
+        _ if like.starts_with("is ") => format!("is {}", value.classes.names().collect::<Vec<_>>().join(" ")),
+        _ if !value.has_known_bits() && !value.has_range() => "unknown".into(),
+        _ => value.bits(),
+    }
+}
+
+#[test]
+fn known_bits_ranges_and_constants() {
+    check(
+        "aarch64",
+        "%0:_(s32) = COPY $w0              ; unknown
+        %1:_(s8) = G_TRUNC %0
+        %2:_(s8) = G_CONSTANT i8 60
+        %3:_(s8) = G_AND %1, %2            ; 00????00
+        %4:_(s8) = G_CONSTANT i8 10
+        %5:_(s8) = G_UREM %1, %4           ; 0..=9
+        %6:_(s8) = G_SUB %5, %4            ; -10..=-1
+        %7:_(s1) = G_ICMP intpred(ult), %5, %4  ; 1
+        %8:_(s1) = G_ICMP intpred(eq), %1, %4
+        %9:_(s8) = G_SELECT %8, %1, %2     ; = 10 60
+        %10:_(s8) = G_SHL %9, %2           ; unknown",
+    );
+}
+
+#[test]
+fn a_value_against_itself() {
+    check(
+        "aarch64",
+        "%0:_(s64) = COPY $x0
+        %1:_(s64) = COPY %0
+        %2:_(s64) = G_SUB %0, %1           ; = 0
+        %3:_(s64) = G_CONSTANT i64 -1
+        %4:_(s64) = G_XOR %1, %3
+        %5:_(s64) = G_AND %0, %4           ; = 0
+        %6:_(s64) = G_ADD %0, %3
+        %7:_(s1) = G_ICMP intpred(ne), %6, %1  ; 1
+        %8:_(s1) = G_ICMP intpred(ult), %6, %1 ; unknown
+        %9:_(s64) = G_IMPLICIT_DEF
+        %10:_(s64) = G_SUB %9, %9          ; unknown",
+    );
+}
+
+#[test]
+fn a_loop_its_exit_and_a_branch_that_cannot_be_taken() {
+    check(
+        "aarch64",
+        "bb.0:
+        %0:_(s32) = G_CONSTANT i32 0
+        %1:_(s32) = G_CONSTANT i32 4
+        %2:_(s32) = G_CONSTANT i32 1000
+        bb.1:
+        %3:_(s32) = G_PHI %0, %bb.0, %4, %bb.1   ; 0..=996
+        %4:_(s32) = G_ADD %3, %1
+        %5:_(s1) = G_ICMP intpred(ult), %4, %2
+        G_BRCOND %5, %bb.1
+        bb.2:
+        %6:_(s32) = COPY %4                ; = 1000
+        %7:_(s1) = G_ICMP intpred(ugt), %3, %2
+        G_BRCOND %7, %bb.4
+        bb.3:
+        RET_ReallyLR
+        bb.4:
+        %8:_(s32) = COPY %1                ; never",
+    );
+}
+
+#[test]
+fn an_irreducible_loop_ends() {
+    check(
+        "aarch64",
+        "bb.0:
+        %0:_(s8) = G_CONSTANT i8 2
+        %1:_(s1) = G_IMPLICIT_DEF
+        G_BRCOND %1, %bb.2
+        bb.1:
+        %2:_(s8) = G_PHI %0, %bb.0, %5, %bb.2    ; ???????0
+        %3:_(s8) = G_ADD %2, %0
+        bb.2:
+        %4:_(s8) = G_PHI %0, %bb.0, %3, %bb.1
+        %5:_(s8) = G_ADD %4, %0
+        G_BR %bb.1",
+    );
+}
+
+#[test]
+fn vectors_by_element() {
+    check(
+        "aarch64",
+        "%0:_(s8) = G_CONSTANT i8 1
+        %1:_(s8) = G_CONSTANT i8 6
+        %2:_(<2 x s8>) = G_BUILD_VECTOR %0, %1
+        %3:_(<2 x s8>) = G_SHUFFLE_VECTOR %2, %2, shufflemask(3, 1)
+        %4:_(<2 x s8>) = G_MUL %2, %3      ; = 6 | = 36
+        %5:_(s16) = G_BITCAST %2           ; = 1537
+        %6:_(s8) = G_VECREDUCE_ADD %4      ; = 42
+        %7:_(s64) = COPY $x0
+        %8:_(s8) = G_EXTRACT_VECTOR_ELT %4, %7  ; = 6 36
+        %9:_(<vscale x 2 x s8>) = G_SPLAT_VECTOR %0
+        %10:_(<vscale x 2 x s8>) = G_INSERT_VECTOR_ELT %9, %1, %7  ; = 1 6
+        %11:_(s64) = G_CONSTANT i64 0
+        %12:_(s8) = G_EXTRACT_VECTOR_ELT %10, %7
+        %13:_(s8) = G_EXTRACT_VECTOR_ELT %10, %11
+        %14:_(s8) = G_SUB %12, %13         ; = 0 5 -5",
+    );
+    check(
+        "aarch64_be",
+        "%0:_(s16) = G_CONSTANT i16 258
+        %1:_(<2 x s8>) = G_BITCAST %0      ; = 1 | = 2",
+    );
+}
+
+#[test]
+fn any_width() {
+    check(
+        "aarch64",
+        "%0:_(s200) = G_CONSTANT i200 1000000000000000000000000000000000000000000
+        %1:_(s200) = G_CONSTANT i200 -1000000000000000000000
+        %2:_(s200) = G_SDIV %0, %1         ; = -1000000000000000000000
+        %3:_(s8192) = G_ZEXT %0
+        %4:_(s8192) = G_CONSTANT i8192 139
+        %5:_(s8192) = G_LSHR %3, %4        ; = 1",
+    );
+}
+
+#[test]
+fn float_classes() {
+    check(
+        "aarch64",
+        "%0:_(s32) = COPY $w0
+        %1:_(s32) = G_UITOFP %0            ; is pzero pnorm
+        %2:_(s32) = G_FCONSTANT float -2.5
+        %3:_(s32) = G_FSUB %2, %1          ; is nnorm
+        %4:_(s32) = G_FSQRT %3             ; is qnan
+        %5:_(s32) = nnan G_FFLOOR %0       ; is ninf nnorm nzero pzero pnorm pinf
+        %6:_(s32) = G_FMUL %5, %5          ; is pzero psub pnorm pinf
+        %7:_(s1) = G_FCMP floatpred(olt), %3, %1  ; 1",
+    );
+}
+
+#[test]
+fn poison_is_hidden_by_a_select_and_made_anything_by_a_freeze() {
+    check(
+        "aarch64",
+        "%0:_(s64) = COPY $x0
+        %1:_(s1) = G_TRUNC %0
+        %2:_(s1) = G_CONSTANT i1 true
+        %3:_(s1) = G_LSHR %2, %1
+        %4:_(s1) = G_SELECT %1, %2, %3     ; 1
+        %5:_(s1) = G_FREEZE %3             ; unknown
+        %6:_(s64) = G_CONSTANT i64 -1
+        %7:_(s64) = nuw G_MUL %0, %6
+        %8:_(s8) = G_TRUNC %7              ; unknown",
+    );
+}
+
+#[test]
+fn an_immediate_has_the_width_of_its_register() {
+    check(
+        "hexagon",
+        "%0:intregs = CONST32 3221225472
+        %1:predregs = C2_cmpgti %0, 5      ; 00000000
+        %2:intregs = C2_muxii %1, 11, 22   ; = 22",
+    );
+}
+
+#[test]
+fn physical_registers_by_parts_through_merges_and_calls() {
+    check(
+        "hexagon",
+        "bb.0:
+        $d0 = A2_combineii 0, 1
+        $r16 = A2_tfrsi 9
+        J2_jumpt $p0, %bb.2, implicit-def $pc
+        bb.1:
+        $r0 = A2_tfrsi 2
+        bb.2:
+        $d1 = COPY $d0                     ; = 1 2
+        J2_call &g, hexagoncsr, implicit-def $pc, implicit-def $r31, implicit $r29
+        $r4 = COPY $r3                     ; unknown
+        $r5 = COPY $r16                    ; = 9",
+    );
+}
+
+#[test]
+fn bad_input_is_unknown() {
+    check(
+        "aarch64",
+        "%0:_(s8) = G_CONSTANT i8 1
+        %1:_(s8) = G_ADD %0                ; unknown
+        %2:_(s8) = G_ADD %0, %9            ; unknown
+        %3:_(s8) = G_NOTHING %0            ; unknown
+        %4:_(s16) = G_ADD %0, %0           ; unknown
+        %5:_(s8) = G_ADD %0, undef %0      ; unknown
+        %6:_(s8) = G_ADD %6, %0            ; unknown
+        %7:_(s8) = G_ADD %0, %0            ; = 2",
+    );
+}

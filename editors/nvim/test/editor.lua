@@ -1,6 +1,8 @@
 -- Drives the plug-in and a real server in a real Neovim. `editors/test` runs it:
 --   MIR_LSP=BINARY LLC=LLC nvim --clean --headless -l editor.lua [WORDS OF A TEST'S NAME]
 
+local PATIENCE = 1000 * (vim.env.PATIENCE_SECONDS or 30)
+
 local plugin = vim.fn.fnamemodify(arg[0], ":p:h:h")
 local samples = vim.fs.joinpath(vim.fs.dirname(plugin), "samples")
 local program = assert(vim.env.MIR_LSP, "MIR_LSP must name the server")
@@ -23,7 +25,7 @@ vim.notify = function(message)
 end
 
 local function eventually(what, condition)
-  assert(vim.wait(30000, condition, 20), ("never saw %s; messages: %s"):format(what, messages))
+  assert(vim.wait(PATIENCE, condition, 20), ("never saw %s; messages: %s"):format(what, messages))
 end
 
 local function equal(actual, expected)
@@ -143,7 +145,7 @@ test("an opcode completes", function()
   })
   vim.defer_fn(function()
     return offered or vim.api.nvim_input("<Esc>")
-  end, 30000)
+  end, PATIENCE)
   vim.api.nvim_feedkeys(vim.keycode("A<C-x><C-o>"), "tx!", false)
   contains(vim.api.nvim_get_current_line(), "= V_BFREV_B32")
 end)

@@ -3,7 +3,14 @@
 import type { Range } from "vscode-languageclient";
 
 export interface Status {
-  target: { backend: string; triple: string; cpu: string; attrs: string; origin: string } | null;
+  target: {
+    backend: string;
+    triple: string;
+    cpu: string;
+    attrs: string;
+    origin: string;
+    isFallback: boolean;
+  } | null;
   /** How many more targets the RUN lines name. */
   otherTargets: number;
   llvm: string;

@@ -18,7 +18,7 @@ export async function chooseTarget(server: Server, document: vscode.TextDocument
   }
   const { target } = status;
   // Most users want to name a target for the files that have none, not to overrule every RUN line.
-  const isOwn = ["a RUN line", "the IR module", "the settings"].includes(target?.origin ?? "");
+  const isOwn = target && !target.isFallback;
   const group = isOwn ? "target" : "defaultTarget";
   const reach = isOwn ? "for every file of the workspace" : "for the files that name no target";
   const change = async (key: string, title: string, values: string[]): Promise<boolean> => {

@@ -8,10 +8,12 @@ mod convert;
 mod diagnostics;
 mod files;
 mod frames;
+mod graph;
 mod hover;
 mod llc;
 mod navigation;
 mod settings;
+mod status;
 mod structure;
 mod tokens;
 mod transport;
@@ -27,12 +29,16 @@ use tower_lsp::{Client, LanguageServer, LspService};
 
 pub fn serve() -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (service, socket) = LspService::new(|client| Server {
+    let (service, socket) = LspService::build(|client| Server {
         client,
         editor: Arc::default(),
         files: Arc::default(),
         index: Arc::default(),
-    });
+    })
+    .custom_method("mir-lsp/status", Server::status)
+    .custom_method("mir-lsp/targetChoices", Server::target_choices)
+    .custom_method("mir-lsp/controlFlowGraph", Server::control_flow_graph)
+    .finish();
     let status = runtime.block_on(transport::run(service, socket));
     runtime.shutdown_background();
     Ok(status)

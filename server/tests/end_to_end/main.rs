@@ -4,6 +4,8 @@ mod check;
 mod client;
 mod command;
 mod fix;
+mod graph;
 mod protocol;
 mod reliability;
 mod settings;
+mod status;

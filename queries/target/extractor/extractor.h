@@ -114,6 +114,7 @@ inline bool hasClassKey(const MCOperandInfo &Operand) {
 void writeInstructions(json::OStream &Out, const Machine &M);
 void writeRegisters(json::OStream &Out, const Machine &M);
 void writeFunctionInfo(json::OStream &Out, const Machine &M);
+void writeLimits(json::OStream &Out, const Backend &TheBackend);
 void writeSubtargets(json::OStream &Out, const Backend &TheBackend, const Machine &M);
 
 } // namespace extractor

@@ -5,6 +5,7 @@
 
 #include "function_info.cpp"
 #include "instructions.cpp"
+#include "limits.cpp"
 #include "machine.cpp"
 #include "registers.cpp"
 #include "subtargets.cpp"
@@ -147,6 +148,7 @@ bool writeBackend(const Backend &TheBackend) {
     writeInstructions(Out, *M);
     writeRegisters(Out, *M);
     writeFunctionInfo(Out, *M);
+    writeLimits(Out, TheBackend);
     writeSubtargets(Out, TheBackend, *M);
   });
   outs() << "\n";

@@ -1,6 +1,7 @@
 //! Opcodes and their descriptors.
 
 use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
 
 use crate::pack::{DescRecord, OperandRecord};
 use crate::{Backend, Opcode, PhysReg, RegClass, Standard, Subtarget};
@@ -179,6 +180,19 @@ impl OperandInfo {
         }
     }
 
+    /// What the back end's verifier accepts here, where it is known to check.
+    #[inline]
+    pub fn immediates(self) -> Option<Immediates> {
+        *self.subtarget.tables().details.limits[usize::from(self.record.limits.get())]
+            .get(self.subtarget.arch_position())?
+    }
+
+    /// False for an AMDGPU source that takes inline constants only.
+    pub fn accepts_literal(self) -> bool {
+        let refusing = &self.subtarget.tables().details.types_without_literals;
+        !matches!(self.operand_type(), OperandType::Target(number) if refusing.contains(&number))
+    }
+
     pub fn is_predicate(self) -> bool {
         self.has(OperandRecord::PREDICATE)
     }
@@ -202,6 +216,19 @@ impl OperandInfo {
     fn has(self, flag: u8) -> bool {
         self.record.flags & flag != 0
     }
+}
+
+/// A hull: every accepted immediate is within it, but one within it may still be refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Immediates {
+    pub least: i64,
+    pub most: i64,
+    /// Each is a multiple of this.
+    pub step: i64,
+    pub nonzero: bool,
+    pub refuses_register: bool,
+    /// Tried with an external symbol.
+    pub refuses_symbol: bool,
 }
 
 /// LLVM's `MCOI::OperandType`.

@@ -30,7 +30,7 @@ pub use classes::ClassFlags;
 pub use data_layout::DataLayout;
 pub use families::Family;
 pub use ids::{Bank, Intrinsic, Opcode, PhysReg, RegClass, RegMask, RegUnit, SubRegIndex};
-pub use instructions::{InstrDesc, InstrFlags, OperandInfo, OperandType};
+pub use instructions::{Immediates, InstrDesc, InstrFlags, OperandInfo, OperandType};
 pub use intrinsics::IntrinsicFlags;
 pub use lanes::LaneMask;
 pub use release::{Basis, Release};

@@ -19,6 +19,7 @@ struct SubtargetData {
     triple: String,
     cpu: String,
     arch: &'static str,
+    arch_position: usize,
     /// By position in the back end's features.
     features: Vec<bool>,
     mode: &'static Mode,
@@ -64,9 +65,9 @@ impl Subtarget {
         let tables = backend.tables();
         let (plain_triple, implied_cpu) = families::plain_triple(triple);
         let cpu = if cpu.is_empty() { &implied_cpu } else { cpu };
-        let (arch, plain, triple_profile) = triple::profiles(tables, &plain_triple);
+        let (arch_position, plain, triple_profile) = triple::profiles(tables, &plain_triple);
         let named_cpu = backend.cpus().position(|known| known == cpu).filter(|_| cpu != "generic");
-        let named_profile = named_cpu.and_then(|position| tables.archs[arch].cpus[position]);
+        let named_profile = named_cpu.and_then(|position| tables.archs[arch_position].cpus[position]);
         let cpu_profile = named_profile.map_or(triple_profile, |profile| &tables.profiles[profile]);
 
         let mut features = vec![false; backend.features().len()];
@@ -83,7 +84,7 @@ impl Subtarget {
             }
         }
 
-        let effects: Vec<_> = (tables.archs[arch].effects.iter())
+        let effects: Vec<_> = (tables.archs[arch_position].effects.iter())
             .filter(|effect| features[effect.feature] == effect.on)
             .filter(|effect| tables.set(cpu_profile.features).contains(effect.feature) != effect.on)
             .collect();
@@ -93,7 +94,7 @@ impl Subtarget {
             tables.set(set).words().for_each(|(position, word)| maybe_reserved[position] |= word);
         }
 
-        let arch = tables.details.archs.get(arch).map_or("", String::as_str);
+        let arch = tables.details.archs.get(arch_position).map_or("", String::as_str);
         let usual_mode =
             if triple_profile.mode == plain.mode { cpu_profile.mode } else { triple_profile.mode };
         // The table knows how features combine, but some back ends take the mode from the triple instead.
@@ -108,6 +109,7 @@ impl Subtarget {
             triple: if triple.is_empty() { arch } else { triple }.into(),
             cpu: cpu.into(),
             arch,
+            arch_position,
             features,
             mode: &tables.modes[mode],
             triple_profile,
@@ -205,6 +207,11 @@ impl Subtarget {
         let mut changes = self.0.effects.iter().flat_map(|effect| effect.superclasses.as_slice());
         let usual = &self.tables().class_lists.slice(self.0.cpu_profile.superclasses)[class.index()];
         changes.find(|[from, _]| *from == class).map_or(usual, |[_, to]| to).present()
+    }
+
+    #[inline]
+    pub(crate) fn arch_position(self) -> usize {
+        self.0.arch_position
     }
 
     pub(crate) fn pointer_class(self, kind: usize) -> Option<RegClass> {

@@ -216,3 +216,25 @@ fn trunk_borrows_the_newest_back_ends_and_names_its_gpu_in_the_triple() {
         );
     }
 }
+
+#[test]
+fn operands_know_their_immediates() {
+    let operand = |triple, opcode, position| {
+        let found = subtarget(triple, "", "");
+        found.desc(found.opcode(opcode).unwrap()).operand(position).unwrap()
+    };
+    for (triple, opcode, position, hull) in [
+        ("riscv64", "ADDI", 2, Some((-2048, 2047, 1))),
+        ("riscv64", "SLLI", 2, Some((0, 63, 1))),
+        ("riscv32", "SLLI", 2, Some((0, 31, 1))),
+        ("riscv64", "C_LD", 2, Some((0, 248, 8))),
+        ("aarch64", "LDPXi", 3, Some((-64, 63, 1))),
+        ("thumbv7m", "t2LDRi8", 2, Some((-255, -1, 1))),
+        ("x86_64", "ADD32ri", 2, None),
+    ] {
+        let found = operand(triple, opcode, position).immediates();
+        assert_eq!(found.map(|found| (found.least, found.most, found.step)), hull, "{opcode}");
+    }
+    assert!(operand("amdgcn", "V_MOV_B32_e32", 1).accepts_literal());
+    assert!(!operand("amdgcn", "V_ACCVGPR_WRITE_B32_e64", 1).accepts_literal());
+}

@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use crate::{Booleans, Feature, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex};
+use crate::{
+    Booleans, Feature, Immediates, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex,
+};
 
 #[derive(Deserialize)]
 pub struct Release {
@@ -20,6 +22,10 @@ pub struct Backend {
     pub passes: Vec<Pass>,
     pub opcodes: Vec<Instruction>,
     pub standard_count: usize,
+    /// By architecture: opcodes and positions with what they accept.
+    pub limits: Vec<Vec<(usize, usize, Immediates)>>,
+    #[serde(default)]
+    pub types_without_literals: Vec<u8>,
     pub call_frame_setup: Option<Opcode>,
     pub call_frame_destroy: Option<Opcode>,
     pub direct_flags: Vec<NamedValue>,
@@ -68,6 +74,9 @@ pub struct Operand {
     pub optional_def: bool,
     pub early_clobber: bool,
     pub tied_to: Option<u8>,
+    /// The writer fills this in: a position in `Details::limits`.
+    #[serde(skip)]
+    pub limits: u16,
 }
 
 #[derive(Default, Deserialize)]

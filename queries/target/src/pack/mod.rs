@@ -24,11 +24,12 @@ pub(crate) use tables::*;
 pub use write::{Compression, Writer};
 
 /// The extractor's source files by name. Compile `main.cpp`, and give each line that it prints to a [`Writer`].
-pub const EXTRACTOR: [(&str, &str); 7] = [
+pub const EXTRACTOR: [(&str, &str); 8] = [
     ("main.cpp", include_str!("../../extractor/main.cpp")),
     ("extractor.h", include_str!("../../extractor/extractor.h")),
     ("function_info.cpp", include_str!("../../extractor/function_info.cpp")),
     ("instructions.cpp", include_str!("../../extractor/instructions.cpp")),
+    ("limits.cpp", include_str!("../../extractor/limits.cpp")),
     ("machine.cpp", include_str!("../../extractor/machine.cpp")),
     ("registers.cpp", include_str!("../../extractor/registers.cpp")),
     ("subtargets.cpp", include_str!("../../extractor/subtargets.cpp")),
@@ -36,7 +37,7 @@ pub const EXTRACTOR: [(&str, &str); 7] = [
 
 const MAGIC: &[u8; 8] = b"MIRPACK\0";
 /// Raise this with any change to `Contents` or to what it holds.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum PackError {

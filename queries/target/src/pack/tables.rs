@@ -6,7 +6,9 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::table::records;
 use super::{Names, Run, Set, SetRecord, Table};
-use crate::{Booleans, Feature, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex};
+use crate::{
+    Booleans, Feature, Immediates, NamedValue, Opcode, Pass, PhysReg, RegClass, RegUnit, SubRegIndex,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
@@ -79,6 +81,9 @@ pub struct Details {
     pub mode_features: Vec<usize>,
     /// A position in `modes` for each setting of `mode_features`, the first being the lowest bit.
     pub mode_by_features: Vec<Option<usize>>,
+    /// Rows by architecture; the first row is empty.
+    pub limits: Vec<Vec<Option<Immediates>>>,
+    pub types_without_literals: Vec<u8>,
     pub call_frame_setup: Option<Opcode>,
     pub call_frame_destroy: Option<Opcode>,
     pub direct_flags: Vec<NamedValue>,
@@ -192,6 +197,8 @@ records! {
         number: u8,
         flags: u8,
         tied_to: u8,
+        /// A position in `Details::limits`.
+        limits: U16,
     }
 
     struct RegisterRecord {

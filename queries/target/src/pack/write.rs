@@ -1,15 +1,17 @@
 //! Turns the extractor's output into a pack. The same output always gives the same bytes.
 
+use std::collections::BTreeMap;
+
 use zerocopy::little_endian::{U16, U64};
 
 use super::table::Pool;
-use super::write_subtargets::Subtargets;
+use super::write_subtargets::{Subtargets, intern};
 use super::{
     BackendEntry, ClassPartRecord, ClassRecord, ContainerRecord, Contents, DescRecord, Details, IndexRecord,
     Names, OperandRecord, Part, Records, RegisterRecord, RotationRecord, Run, Shared, SubRegisterRecord,
     Table, Tables, UnitRecord, facts, write_sources,
 };
-use crate::{PhysReg, RegClass, RegUnit, Standard};
+use crate::{Immediates, PhysReg, RegClass, RegUnit, Standard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
@@ -119,6 +121,7 @@ pub(super) struct Pools {
 
 fn tables(mut backend: facts::Backend, records: Option<&Records>) -> Tables {
     backend.registers.insert(0, facts::Register { name: "noreg".into(), ..Default::default() });
+    let limits = number_limits(&mut backend);
     let mut pools = Pools::default();
     let subtargets = Subtargets::new(&backend, &mut pools);
     Tables {
@@ -155,6 +158,8 @@ fn tables(mut backend: facts::Backend, records: Option<&Records>) -> Tables {
         details: Details {
             mode_by_features: subtargets.mode_by_features,
             archs: backend.archs.into_iter().map(|arch| arch.name).filter(|name| !name.is_empty()).collect(),
+            limits,
+            types_without_literals: backend.types_without_literals,
             cpus: backend.cpus,
             features: backend.features,
             mode_features: backend.mode_features,
@@ -172,6 +177,22 @@ fn tables(mut backend: facts::Backend, records: Option<&Records>) -> Tables {
     }
 }
 
+/// Gives each operand the position of its row, and returns the rows.
+fn number_limits(backend: &mut facts::Backend) -> Vec<Vec<Option<Immediates>>> {
+    let mut by_operand = BTreeMap::new();
+    for (arch, found) in backend.limits.iter().enumerate() {
+        for &(opcode, position, immediates) in found {
+            by_operand.entry((opcode, position)).or_insert_with(|| vec![None; backend.limits.len()])[arch] =
+                Some(immediates);
+        }
+    }
+    let mut rows = vec![Vec::new()];
+    for ((opcode, position), row) in by_operand {
+        backend.opcodes[opcode].operands[position].limits = intern(&mut rows, row) as u16;
+    }
+    rows
+}
+
 impl Pools {
     fn desc(&mut self, opcode: &facts::Instruction) -> Run {
         let operands = opcode.operands.iter().map(|operand| OperandRecord {
@@ -187,6 +208,7 @@ impl Pools {
                 operand.tied_to.is_some(),
             ]),
             tied_to: operand.tied_to.unwrap_or(0),
+            limits: operand.limits.into(),
         });
         self.descs.add([DescRecord {
             flags: opcode.flags.into(),

@@ -176,7 +176,7 @@ fn class_list(classes: &[Option<RegClass>], pools: &mut Pools) -> Run {
     pools.class_lists.add(classes.iter().copied().map(stored))
 }
 
-fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+pub(super) fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|known| *known == item).unwrap_or_else(|| {
         list.push(item);
         list.len() - 1

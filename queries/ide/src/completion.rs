@@ -53,7 +53,8 @@ impl Snapshot {
     pub fn completions(&self, offset: u32) -> Completions {
         let Some(document) = self.text().documents()[self.text().documents_in(Span::at(offset))].first()
         else {
-            return Completions { span: Span::at(offset), items: vec![fields::new_function()] };
+            let items = self.text().lines().span().is_empty().then(fields::new_function);
+            return Completions { span: Span::at(offset), items: Vec::from_iter(items) };
         };
         let local = offset - document.start;
         let before = &document.text[line_start(&document.text, local as usize)..local as usize];

@@ -55,7 +55,7 @@ impl Function {
 
     pub fn occurrence_at(&self, offset: u32) -> Option<Occurrence> {
         let is_here = |occurrence: &Occurrence| occurrence.span.touches(offset);
-        if !self.fields.body().is_some_and(|body| body.touches(offset)) {
+        if !self.is_dump && !self.fields.body().is_some_and(|body| body.touches(offset)) {
             return self.field_occurrences().into_iter().find(is_here);
         }
         let label = self.block_at(offset).and_then(|block| self.label_occurrence(block.id)).filter(is_here);

@@ -3,9 +3,12 @@
 mod check;
 mod client;
 mod command;
+mod editing;
 mod fix;
 mod graph;
 mod protocol;
 mod reliability;
 mod settings;
 mod status;
+#[cfg(unix)]
+mod tools;

@@ -125,7 +125,8 @@ fn operand(cursor: &Cursor, position: usize, info: Option<OperandInfo>, offers: 
     if offers.typed.is_empty() && info.is_some() && !is(InstrFlags::CALL) {
         return;
     }
-    if offers.typed.starts_with('%') || !is_register && info.is_some() {
+    // A stack object can stand for a register, as the base of an address.
+    if offers.typed.starts_with('%') && offers.typed.len() > 1 || !is_register && info.is_some() {
         entries(function, offers);
     }
     if is(InstrFlags::CALL) && info.is_none() {

@@ -6,6 +6,8 @@ use mir_syntax::body::OperandKind;
 use mir_syntax::schema::Value;
 use mir_target::{ClassFlags, Intrinsic, IntrinsicFlags, PhysReg, RegClass, RegMask, SubRegIndex, Subtarget};
 
+use rustc_hash::FxHashSet;
+
 use super::list;
 use crate::{Located, Markdown};
 
@@ -14,7 +16,7 @@ pub(super) fn physical_register(at: &Located, offset: u32, out: &mut Markdown) -
     let Symbol::Physical(register) = occurrence.symbol else { return None };
     let subtarget = at.function.subtarget;
     out.code(name(subtarget, register));
-    if let Some((class, size)) = subtarget.minimal_class(register).zip(subtarget.register_size(register)) {
+    if let Some((class, size)) = usual_class(subtarget, register).zip(subtarget.register_size(register)) {
         out.text(format!(" · {size} bits · {}", subtarget.class_name(class)));
     }
     let callee_saved = at.function.callee_saved.as_deref().unwrap_or_default();
@@ -35,9 +37,13 @@ pub(super) fn aliases(at: &Located, offset: u32, out: &mut Markdown) -> Option<S
     let occurrence = at.function.occurrence_at(offset)?;
     let Symbol::Physical(register) = occurrence.symbol else { return None };
     let subtarget = at.function.subtarget;
-    // Those without a class only pad out their neighbours.
+    // Some registers, such as the upper half of `$eax`, exist only to pad out their neighbours.
+    let is_real = |&alias: &PhysReg| {
+        subtarget.is_in_allocatable_class(alias) || !subtarget.is_in_allocatable_class(register)
+    };
     let by_size = |registers: &mut dyn Iterator<Item = PhysReg>| {
-        let mut sized: Vec<_> = registers.filter_map(|it| Some((subtarget.register_size(it)?, it))).collect();
+        let mut sized: Vec<_> =
+            registers.filter(is_real).filter_map(|it| Some((subtarget.register_size(it)?, it))).collect();
         sized.sort_unstable();
         sized.into_iter().map(|(_, register)| name(subtarget, register))
     };
@@ -96,7 +102,8 @@ fn class_or_bank(subtarget: Subtarget, written: &str, out: &mut Markdown) -> Opt
         out.text(" · not allocatable");
     }
     list(out, "Registers", subtarget.class_members(class).map(|register| name(subtarget, register)));
-    list(out, "Types", subtarget.class_types(class).map(String::from));
+    let mut seen = FxHashSet::default();
+    list(out, "Types", subtarget.class_types(class).filter(|&ty| seen.insert(ty)).map(String::from));
     let mut indices: Vec<_> = subtarget
         .sub_reg_indices()
         .filter(|&it| subtarget.subclass_with_sub_reg(class, it) == Some(class))
@@ -156,6 +163,23 @@ fn intrinsic(function: &Function, intrinsic: Intrinsic, out: &mut Markdown) {
     if flags.contains(IntrinsicFlags::CONVERGENT) {
         out.text(" · convergent");
     }
+}
+
+/// The minimal class is mostly a made-up intersection; the one that people write has the shortest name.
+fn usual_class(subtarget: Subtarget, register: PhysReg) -> Option<RegClass> {
+    let minimal = subtarget.minimal_class(register)?;
+    let holds = |&class: &RegClass| {
+        subtarget.has_subclass_eq(class, minimal)
+            && subtarget.class_size(class) == subtarget.class_size(minimal)
+    };
+    let is_special = |class| !subtarget.class_flags(class).contains(ClassFlags::ALLOCATABLE);
+    let size = |class| subtarget.class_members(class).count();
+    let name = |class| subtarget.class_name(class);
+    let own_kind = |class| name(class).get(..3) == subtarget.register_name(register).get(..3);
+    subtarget
+        .classes()
+        .filter(holds)
+        .min_by_key(|&it| (is_special(it), !own_kind(it), size(it) < 4, name(it).len()))
 }
 
 fn name(subtarget: Subtarget, register: PhysReg) -> String {

@@ -181,6 +181,31 @@ fn strip_ir_keeps_the_target_that_only_the_module_names() {
 }
 
 #[test]
+fn strip_ir_keeps_a_block_whose_address_is_taken() {
+    let module = "define ptr @f() {\n  br label %1\n1:\n  ret ptr blockaddress(@f, %1)\n}";
+    let code = "bb.1 (%ir-block.1, ir-block-address-taken %ir-block.1):\n$rax = MOV64ri blockaddress(@f, %ir-block.1)";
+    expect![[r#"
+        # RUN: llc -mtriple=x86_64-- -o - %s
+        --- |
+          define void @f() {
+            store ptr blockaddress(@f, %block.1), ptr null
+            unreachable
+          block.1:
+            unreachable
+          }
+        ...
+        ---
+        name: f
+        body: |
+          bb.0:
+          bb.1 (ir-block-address-taken %ir-block.block.1):
+            $rax = MOV64ri blockaddress(@f, %ir-block.block.1)
+        ...
+    "#]]
+    .assert_eq(&cleaned("strip-ir", &with_module("-mtriple=x86_64--", module, code)));
+}
+
+#[test]
 fn strip_ir_moves_call_sites_past_debug_instructions() {
     let module = "define void @f() { ret void }\n!0 = !DILabel(name: \"a\")";
     let text = with_module(

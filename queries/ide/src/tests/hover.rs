@@ -36,13 +36,22 @@ fn classes_banks_and_indices() {
     check(
         &in_body("amdgcn", "%0:vreg¦_64 = IMPLICIT_DEF"),
         expect![[r#"
-        `vreg_64` · register class · 64 bits · lanes 0xf
+            **detect-dead-lanes** would mark `%0` dead: nothing reads it.
 
-        Registers: `$vgpr0_vgpr1`, `$vgpr1_vgpr2`, `$vgpr2_vgpr3`, `$vgpr3_vgpr4`, `$vgpr4_vgpr5`, `$vgpr5_vgpr6`, `$vgpr6_vgpr7`, `$vgpr7_vgpr8`, `$vgpr8_vgpr9`, `$vgpr9_vgpr10`, `$vgpr10_vgpr11`, `$vgpr11_vgpr12` and 1011 more
+            ```diff
+            - %0:vreg_64 = IMPLICIT_DEF
+            + dead %0:vreg_64 = IMPLICIT_DEF
+            ```
 
-        Types: `i64`, `f64`, `v2i32`, `v2f32`, `v4i16`, `v4f16`, `v4bf16`, `i64`, `i64`, `i64`
+            ---
 
-        Subregisters: `hi16`, `lo16`, `sub0`, `sub1`, `sub1_hi16`, `sub1_lo16`"#]],
+            `vreg_64` · register class · 64 bits · lanes 0xf
+
+            Registers: `$vgpr0_vgpr1`, `$vgpr1_vgpr2`, `$vgpr2_vgpr3`, `$vgpr3_vgpr4`, `$vgpr4_vgpr5`, `$vgpr5_vgpr6`, `$vgpr6_vgpr7`, `$vgpr7_vgpr8`, `$vgpr8_vgpr9`, `$vgpr9_vgpr10`, `$vgpr10_vgpr11`, `$vgpr11_vgpr12` and 1011 more
+
+            Types: `i64`, `f64`, `v2i32`, `v2f32`, `v4i16`, `v4f16`, `v4bf16`
+
+            Subregisters: `hi16`, `lo16`, `sub0`, `sub1`, `sub1_hi16`, `sub1_lo16`"#]],
     );
     check(
         &in_body("riscv64", "%0:gp¦rb(s64) = G_IMPLICIT_DEF"),
@@ -54,9 +63,27 @@ fn classes_banks_and_indices() {
     check(
         &in_body("amdgcn", "%0:vreg_64 = IMPLICIT_DEF\n%1:vgpr_32 = COPY %0.su¦b1"),
         expect![[r#"
-        `sub1` · subregister index 11 · bits 32 to 63 · lanes 0xc
+            **detect-dead-lanes** would mark `%0` dead: none of its lanes reaches an instruction that uses it.
 
-        In `vreg_64`, it is a `vgpr_32`."#]],
+            ```diff
+            - %0:vreg_64 = IMPLICIT_DEF
+            + dead %0:vreg_64 = IMPLICIT_DEF
+            - %1:vgpr_32 = COPY %0.sub1
+            + %1:vgpr_32 = COPY undef %0.sub1
+            ```
+
+            **detect-dead-lanes** would mark `%1` dead: nothing reads it.
+
+            ```diff
+            - %1:vgpr_32 = COPY %0.sub1
+            + dead %1:vgpr_32 = COPY %0.sub1
+            ```
+
+            ---
+
+            `sub1` · subregister index 11 · bits 32 to 63 · lanes 0xc
+
+            In `vreg_64`, it is a `vgpr_32`."#]],
     );
 }
 
@@ -65,13 +92,13 @@ fn physical_registers_and_masks() {
     check(
         &with_cursor(SAMPLE, "liveins: $e¦di"),
         expect![[r#"
-        `$edi` · 32 bits · gr32_dibp_and_gr32_sidi
+            `$edi` · 32 bits · gr32
 
-        ---
+            ---
 
-        Holds: `$hdi`, `$di`, `$dil`, `$dih`
+            Holds: `$di`, `$dil`
 
-        Part of: `$rdi`"#]],
+            Part of: `$rdi`"#]],
     );
     check(
         &with_cursor(SAMPLE, "csr¦_64"),

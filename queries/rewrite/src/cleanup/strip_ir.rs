@@ -5,7 +5,7 @@ mod address_space;
 mod stub;
 
 use mir_machine::{Function, Instruction, Referent, Symbol};
-use mir_syntax::body::{MemoryOperand, OperandKind, Reference, ReferenceKind};
+use mir_syntax::body::{MemoryOperand, Reference, ReferenceKind};
 use mir_syntax::lines::{line_start, next_line};
 use mir_syntax::yaml::Node;
 use mir_syntax::{Span, TextEdit};
@@ -25,6 +25,9 @@ const IR_FIELDS: [&str; 5] = [
 
 pub(super) fn edits(file: &File) -> Result<Vec<TextEdit>, String> {
     let Some((start, module)) = file.module else { return Ok(Vec::new()) };
+    if file.functions.is_empty() {
+        return Err("the file has no machine function, so nothing would be left".into());
+    }
     let mut needs = Needs::default();
     let mut edits = file.edit_each(|function| strip_function(function, &mut needs));
     let stub = stub::write(file, module, needs)?;
@@ -124,9 +127,11 @@ fn strip_instruction(instruction: Instruction, edits: &mut Vec<TextEdit>) {
     }
     let location = syntax.debug_location.map(|id| function.body.references[id].span);
     let operands_end = instruction.operands().map(|operand| operand.span().end).max().unwrap_or(0);
-    let source_line = instruction.operands().filter(|_| instruction.is_inline_asm()).filter(|operand| {
-        matches!(operand.kind(), OperandKind::Reference { .. }) && operand.text().starts_with('!')
-    });
+    let groups_end =
+        instruction.asm_groups().last().map_or(0, |(word, flag)| word.position() + 1 + flag.operand_count());
+    let after_groups = instruction.operands().skip(groups_end).filter(|_| instruction.is_inline_asm());
+    let source_line =
+        after_groups.filter(|operand| operand.reference_kind() == Some(ReferenceKind::Metadata));
     edits.extend(source_line.map(|operand| TextEdit::delete(with_comma(text, operand.span()))));
     // Each of these follows its keyword: `debug-location`, `pcsections`, `!tbaa` and so on.
     let attached = metadata_references(instruction).map(|reference| reference.span);

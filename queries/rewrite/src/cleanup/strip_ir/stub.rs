@@ -98,13 +98,15 @@ pub(super) fn write(file: &File, module: &Module, mut needs: Needs) -> Result<St
     for global in module.globals() {
         let start = global.name_span().start;
         is_needed |= needs.definitions.contains(&start);
-        if let Some(function) = functions.get(&start) {
-            let (before, after) = (qualifiers(module, global), attributes(file, module, function, global));
+        let own_blocks = needs.blocks.range(global.full_span().start..global.full_span().end);
+        let blocks: Vec<_> = own_blocks.map(|(_, name)| &**name).collect();
+        if functions.contains_key(&start) || !blocks.is_empty() {
+            let before = qualifiers(module, global);
+            let after =
+                functions.get(&start).map_or_else(Vec::new, |it| attributes(file, module, it, global));
             is_needed |= before.iter().any(|word| is_convention(word)) || !after.is_empty();
-            let own = needs.blocks.range(global.full_span().start..global.full_span().end);
-            let blocks: String = own.map(|(_, name)| format!(" {name}: unreachable")).collect();
             let header = [&["define".into()], &before[..], &[signature(module, global)], &after[..]].concat();
-            lines.push(format!("{} {{ unreachable{blocks} }}", header.join(" ")));
+            lines.extend(definition(&header.join(" "), &module.text()[global.name_span()], global, &blocks));
         } else if needs.definitions.contains(&start) {
             lines.push(declaration(module, global));
         }
@@ -163,6 +165,24 @@ fn metadata_lines(module: &Module, needs: &mut Needs) -> Vec<String> {
     abi.map(|number| format!("!llvm.module.flags = !{{!{number}}}"))
         .into_iter()
         .chain(kept.into_values())
+        .collect()
+}
+
+/// llc wants the IR itself to take the address of each block that a label says is taken.
+fn definition(header: &str, name: &str, global: Global, blocks: &[&str]) -> Vec<String> {
+    if blocks.is_empty() {
+        return vec![format!("{header} {{ unreachable }}")];
+    }
+    let pointer = address_space(global).map_or("ptr".into(), |space| format!("ptr {space}"));
+    let uses =
+        blocks.iter().map(|block| format!("  store {pointer} blockaddress({name}, %{block}), ptr null"));
+    let labels = blocks.iter().flat_map(|block| [format!("{block}:"), "  unreachable".into()]);
+    [format!("{header} {{")]
+        .into_iter()
+        .chain(uses)
+        .chain(["  unreachable".into()])
+        .chain(labels)
+        .chain(["}".into()])
         .collect()
 }
 

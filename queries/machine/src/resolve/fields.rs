@@ -4,7 +4,7 @@ use mir_syntax::body::{Reference, ReferenceKind};
 use mir_syntax::ir::{LocalKind, Name};
 use mir_syntax::schema::{self, Key, Value};
 use mir_syntax::yaml::Node;
-use mir_syntax::{Diagnostic, TextEdit};
+use mir_syntax::{Diagnostic, Fix, Span, TextEdit};
 use mir_target::Family;
 
 use super::{Resolver, amdgpu};
@@ -40,7 +40,10 @@ impl Resolver<'_> {
 
     fn check_value(&mut self, node: Node, value: Value) {
         match value {
-            Value::Map(keys) => node.entries().for_each(|entry| self.check_entry(entry, keys)),
+            Value::Map(keys) => match shared_slot(node, self.text) {
+                Some(diagnostic) => self.diagnostics.push(diagnostic),
+                None => node.entries().for_each(|entry| self.check_entry(entry, keys)),
+            },
             Value::List(item) => node.items().for_each(|node| self.check_value(node, *item)),
             Value::FunctionInfo => {
                 if let Some(keys) = schema::function_info(self.subtarget.name()) {
@@ -159,9 +162,10 @@ impl Resolver<'_> {
             constant.get("isTargetSpecific").filter(|it| it.as_bool() == Some(true)),
             constant.get("value"),
         ) {
-            (Some(flag), _) => {
-                Some((flag.span(), "llc prints target-specific constants but cannot read them".into()))
-            }
+            (Some(flag), value) => Some((
+                value.unwrap_or(flag).span(),
+                "llc prints target-specific constants but cannot read them".into(),
+            )),
             (None, Some(value)) if value.is_scalar() && !value.is_broken() => {
                 mir_syntax::ir::constant_fault(&value.as_str()).map(|message| (value.span(), message))
             }
@@ -188,6 +192,29 @@ impl Resolver<'_> {
             self.resolve(operand, None);
         }
     }
+}
+
+/// Where variables share a stack object, llc prints their nodes run together, as in `!4!5`.
+fn shared_slot(object: Node, text: &str) -> Option<Diagnostic> {
+    let variables = object.get("debug-info-variable")?.value_span();
+    let count = text[variables].matches('!').count();
+    if count < 2 || !text[variables].bytes().all(|byte| byte == b'!' || byte.is_ascii_digit()) {
+        return None;
+    }
+    let message =
+        format!("llc printed the {count} variables of this slot run together, and reads back only one");
+    let mut diagnostic = Diagnostic::new(&INVALID_FIELD, variables, message);
+    let fields =
+        object.entries().filter(|entry| entry.key().starts_with("debug-info-")).map(Node::value_span);
+    for (position, variable) in text[variables].split('!').skip(1).take(8).enumerate() {
+        let keep = |span: Span| {
+            let nodes: Vec<_> = text[span].split('!').skip(1).collect();
+            (nodes.len() == count).then(|| TextEdit::replace(span, format!("!{}", nodes[position])))
+        };
+        let edits = fields.clone().filter_map(keep).collect();
+        diagnostic.fixes.push(Fix { title: format!("Keep only `!{variable}`"), edits, certain: false });
+    }
+    Some(diagnostic)
 }
 
 #[cfg(test)]

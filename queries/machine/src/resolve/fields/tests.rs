@@ -98,3 +98,12 @@ fn amdgpu_function_info() {
     "#]],
     );
 }
+
+#[test]
+fn variables_that_share_a_slot_are_one_error() {
+    let fields = "stack:\n- { id: 0, size: 8, debug-info-variable: '!4!5', debug-info-location: '!1!1' }";
+    let expected = expect![[r#"
+        [!4!5] llc printed the 2 variables of this slot run together, and reads back only one
+    "#]];
+    check("x86_64", fields, "RET 0", expected);
+}

@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 use mir_analysis::lanes::Lanes;
+use mir_analysis::values::Values;
 use mir_machine::Function;
 use mir_syntax::Diagnostic;
 
@@ -16,6 +17,7 @@ pub struct Analysis {
     pub function: Function,
     diagnostics: OnceLock<Vec<Diagnostic>>,
     lanes: OnceLock<Lanes>,
+    values: OnceLock<Values>,
     pub(crate) outcomes: Outcomes,
 }
 
@@ -26,12 +28,17 @@ impl Analysis {
             function,
             diagnostics: OnceLock::new(),
             lanes: OnceLock::new(),
+            values: OnceLock::new(),
             outcomes: Outcomes::default(),
         }
     }
 
     pub(crate) fn lanes(&self) -> &Lanes {
         self.lanes.get_or_init(|| Lanes::new(&self.function))
+    }
+
+    pub(crate) fn values(&self, poll: &dyn Fn()) -> &Values {
+        self.values.get_or_init(|| Values::new(&self.function, poll))
     }
 
     /// The parser's and the verifier's.

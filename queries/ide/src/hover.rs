@@ -20,7 +20,7 @@ type Section = fn(&Located, u32, &mut Markdown) -> Option<Span>;
 /// Most useful first. Sections in one group run on without a rule between them.
 const SECTIONS: &[&[Section]] = &[
     &[register::heading, lanes::table, target::physical_register],
-    &[proposals::proposals],
+    &[proposals::proposals, proposals::hexagon_cell],
     &[target::aliases],
     &[opcode::describe, target::other_name, block::describe, field::describe, operand::inline_assembly],
     &[operand::definition, operand::memory],

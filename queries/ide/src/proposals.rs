@@ -3,15 +3,19 @@
 use std::sync::OnceLock;
 
 use mir_machine::Function;
-use mir_rewrite::{Input, Outcome, PASSES, Pass, codes};
+use mir_rewrite::{Input, Outcome, PASSES, Pass, Rewrite, codes};
 use mir_syntax::{Diagnostic, Severity, Span, TextEdit, apply_edits};
 
-use crate::fix::Fixed;
+use crate::actions::certain_fixes;
+use crate::cleanup::Cleanup;
+use crate::fix::{self, Fixed};
 use crate::outline::Part;
 use crate::{Action, Analysis, Lines, Located, Settings, Snapshot, Summary, batch};
 
 /// More single rewrites than this make a menu that no one reads.
 const MOST_ACTIONS: usize = 20;
+/// How many functions are asked whether a pass is worth listing.
+const MOST_SAMPLED: usize = 16;
 
 /// A place for what each pass says of one function.
 pub(crate) struct Outcomes(Vec<OnceLock<Outcome>>);
@@ -32,22 +36,29 @@ impl Default for Outcomes {
 }
 
 impl Analysis {
+    pub(crate) fn is_valid(&self) -> bool {
+        self.diagnostics().iter().all(|found| found.code.severity != Severity::Error)
+    }
+
     /// `None` if the function has errors.
-    pub(crate) fn outcome(&self, pass: &Pass) -> Option<&Outcome> {
+    fn outcome(&self, pass: &Pass, poll: &dyn Fn()) -> Option<&Outcome> {
         let position = PASSES.iter().position(|known| known.name == pass.name)?;
-        let is_valid = self.diagnostics().iter().all(|found| found.code.severity != Severity::Error);
-        is_valid.then(|| self.outcomes.0[position].get_or_init(|| pass.run(&Input::new(&self.function))))
+        let run = || {
+            poll();
+            pass.run(&Input::new(&self.function, &|| self.values(poll)))
+        };
+        self.is_valid().then(|| self.outcomes.0[position].get_or_init(run))
     }
 
     /// Those of the passes that a RUN line or a setting names.
-    pub(crate) fn proposal_diagnostics(&self, summary: &Summary) -> Vec<Diagnostic> {
+    pub(crate) fn proposal_diagnostics(&self, summary: &Summary, poll: &dyn Fn()) -> Vec<Diagnostic> {
         let named = PASSES.iter().filter(|pass| summary.names(pass));
-        named.filter_map(|pass| Some(self.outcome(pass)?.diagnostics(pass))).flatten().collect()
+        named.filter_map(|pass| Some(self.outcome(pass, poll)?.diagnostics(pass))).flatten().collect()
     }
 }
 
 impl Summary {
-    pub(crate) fn names(&self, pass: &Pass) -> bool {
+    fn names(&self, pass: &Pass) -> bool {
         self.targets[0].passes.iter().any(|name| name == pass.name)
     }
 
@@ -60,10 +71,14 @@ impl Located<'_> {
     /// The passes that are named or that fit the function, with what they say.
     pub(crate) fn proposals(&self) -> impl Iterator<Item = (&'static Pass, &Outcome)> {
         let passes = PASSES.iter().filter(|pass| self.snapshot.summary().runs(pass, &self.function));
-        passes.filter_map(|&pass| {
-            self.snapshot.poll();
-            Some((pass, self.outcome(pass)?))
-        })
+        passes.filter_map(|&pass| Some((pass, self.outcome(pass, &|| self.snapshot.poll())?)))
+    }
+
+    /// `span` is of the file.
+    fn rewrites_in<'a>(&'a self, outcome: &'a Outcome, span: Span) -> impl Iterator<Item = &'a Rewrite> {
+        let within =
+            Span { start: span.start.saturating_sub(self.start), end: span.end.saturating_sub(self.start) };
+        outcome.offered().filter(move |rewrite| rewrite.involves(&self.function, within))
     }
 
     fn edits_in_file(&self, edits: Vec<TextEdit>) -> Vec<TextEdit> {
@@ -89,58 +104,76 @@ impl Snapshot {
         marks
     }
 
-    /// All that `pass` offers in the functions that it runs on.
-    pub fn rewrite_file(&self, pass: &Pass, is_asked: bool) -> Vec<TextEdit> {
-        let functions = self.functions_in(self.text().lines().span());
-        let edits =
-            functions.filter(|at| is_asked || self.summary().runs(pass, &at.function)).filter_map(|at| {
-                self.poll();
-                Some(at.edits_in_file(at.outcome(pass)?.offered_edits(&at.function)))
-            });
-        edits.flatten().collect()
+    /// The name and the summary of each pass of `fix` that can run on the file's target.
+    pub fn passes(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let runs = |pass: &Pass| {
+            self.functions_in(self.text().lines().span())
+                .take(MOST_SAMPLED)
+                .any(|at| pass.can_run(&at.function))
+        };
+        fix::passes().filter(move |(name, _)| Pass::named(name).is_none_or(runs))
+    }
+
+    /// The edits of a pass of `fix` to the whole file, without those that gain nothing.
+    pub fn run_pass(&self, name: &str) -> Result<Vec<TextEdit>, String> {
+        fix::check_name(name)?;
+        let Some(pass) = Pass::named(name) else {
+            return Cleanup::named(name)
+                .map_or_else(|| Ok(certain_fixes(&self.findings())), |it| self.clean_up(it));
+        };
+        let edits = self.functions_in(self.text().lines().span()).filter_map(|at| {
+            Some(at.edits_in_file(at.outcome(pass, &|| self.poll())?.offered_edits(&at.function)))
+        });
+        Ok(edits.flatten().collect())
+    }
+
+    /// The passes that have a rewrite on the lines of `span`.
+    pub fn passes_at(&self, span: Span) -> Vec<&'static str> {
+        let (span, mut names) = (self.whole_lines(span), Vec::new());
+        for at in self.functions_in(span).take(MOST_SAMPLED) {
+            let proposing =
+                at.proposals().filter(|(_, outcome)| at.rewrites_in(outcome, span).next().is_some());
+            names.extend(proposing.map(|(pass, _)| pass.name));
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn whole_lines(&self, span: Span) -> Span {
+        let lines = self.text().lines();
+        lines.line_span(lines.line(span.start)).cover(lines.line_span(lines.line(span.end)))
     }
 }
 
-/// The rewrites on the lines of `span`, and for each pass that has one there, all its rewrites.
+/// The rewrites on the lines of `span`, and for each pass that has one there, all those of the function.
 pub(crate) fn actions(snapshot: &Snapshot, span: Span, actions: &mut Vec<Action>) {
-    let lines = snapshot.text().lines();
-    let span = lines.line_span(lines.line(span.start)).cover(lines.line_span(lines.line(span.end)));
+    let span = snapshot.whole_lines(span);
     let action = |title, edits| Action { title, edits, mends: None, preferred: false };
-    let (mut singles, mut functions, mut passes) = (Vec::new(), Vec::new(), Vec::<&Pass>::new());
+    let (mut singles, mut functions) = (Vec::new(), Vec::new());
     for at in snapshot.functions_in(span) {
-        let within = Span { start: span.start.saturating_sub(at.start), end: span.end - at.start };
-        for (pass, outcome) in at.proposals() {
-            let mut near =
-                outcome.offered().filter(|rewrite| rewrite.involves(&at.function, within)).peekable();
-            if near.peek().is_none() {
-                continue;
-            }
-            for rewrite in near.take(MOST_ACTIONS - singles.len()) {
+        for (pass, outcome) in
+            at.proposals().filter(|(_, outcome)| at.rewrites_in(outcome, span).next().is_some())
+        {
+            for rewrite in at.rewrites_in(outcome, span).take(MOST_ACTIONS - singles.len()) {
                 let title = format!("{}: {}", pass.name, rewrite.title.replace('`', ""));
                 singles.push(action(title, at.edits_in_file(rewrite.edits(&at.function))));
             }
             let title = format!("{}: rewrite the function {}", pass.name, at.function.name);
             functions.push(action(title, at.edits_in_file(outcome.offered_edits(&at.function))));
-            passes.extend(passes.iter().all(|known| known.name != pass.name).then_some(pass));
         }
         if singles.len() == MOST_ACTIONS {
             break;
         }
     }
     actions.extend(singles.into_iter().chain(functions));
-    for pass in passes {
-        actions.push(action(
-            format!("{}: rewrite the whole file", pass.name),
-            snapshot.rewrite_file(pass, false),
-        ));
-    }
 }
 
 /// All that `pass` does to a file, as llc would.
 pub(crate) fn fix(pass: &Pass, text: &str, settings: &Settings) -> Fixed {
     let rewritten = batch::File::new(text, settings).each_function(|start, analysis| {
         let function = &analysis.function;
-        let Some(outcome) = analysis.outcome(pass) else {
+        let Some(outcome) = analysis.outcome(pass, &|| {}) else {
             let left =
                 format!("`{}` has errors, so it is not rewritten; `mir-lsp check` shows them", function.name);
             return (Vec::new(), Some(left));

@@ -47,9 +47,9 @@ impl Report {
                     poll();
                     report.add(index, check(&Function::new(text.clone(), &summary.context(choice))));
                 }
-                report
-                    .diagnostics
-                    .extend(first.proposal_diagnostics(summary).into_iter().map(|it| (it, EVERY_TARGET)));
+                report.diagnostics.extend(
+                    first.proposal_diagnostics(summary, poll).into_iter().map(|it| (it, EVERY_TARGET)),
+                );
                 report
             })
         });

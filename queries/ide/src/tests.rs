@@ -11,6 +11,7 @@ mod rename;
 mod structure;
 
 use crate::{Cancellation, OpenFile, Snapshot};
+mod proposals;
 
 /// A function that adds one, for RISC-V. Its `ADDI` is on its eighth line.
 fn function(name: &str) -> String {

@@ -5,8 +5,8 @@ mod layout;
 mod render;
 
 use mir_machine::{BlockId, Function, Instruction, InstructionId, Operand, OperandId, Register, VirtualId};
-use mir_syntax::TextEdit;
-use mir_syntax::body::RegisterFlags;
+use mir_syntax::body::{self, RegisterFlags};
+use mir_syntax::{Ids, TextEdit};
 use mir_target::{RegClass, SubRegIndex};
 
 pub(crate) use self::render::edits;
@@ -71,9 +71,10 @@ pub(crate) fn keep_alive(read: Operand, later: Instruction) -> Vec<Change> {
         return Vec::from_iter(read.virtual_register().map(Change::KeepAlive));
     };
     let is_straight = read.instruction().block() == later.block();
-    let between = function.instructions().skip(if is_straight { read.instruction().id.index() } else { 0 });
-    let uses =
-        between.take_while(|&instruction| !is_straight || instruction != later).flat_map(Instruction::uses);
+    let first = if is_straight { Some(read.instruction()) } else { function.instructions().next() };
+    let end = if is_straight { later.id } else { function.body.instructions.next_idx() };
+    let between = Ids::new(first.map_or(end, |first| first.id.min(end)), end);
+    let uses = between.iter().flat_map(|id| function.instruction(id).uses());
     let kills = uses.filter(|it| {
         it.is_killed() && it.physical_register().is_some_and(|it| function.subtarget.overlap(it, register))
     });
@@ -88,6 +89,22 @@ impl Code {
         arguments: impl Into<Vec<Argument>>,
     ) -> Code {
         Code { origin: origin.id, result, opcode, arguments: arguments.into() }
+    }
+
+    /// The change that puts it before its origin, or if that is a PHI, behind the last PHI.
+    pub(crate) fn beside(self, function: &Function) -> Change {
+        let origin = function.instruction(self.origin);
+        let rest = &function.body.instructions[origin.id..origin.block().syntax().instructions.end];
+        let is_phi = |it: &body::Instruction| matches!(&function.text[it.opcode], "PHI" | "G_PHI");
+        match rest.raw.partition_point(is_phi) {
+            0 => Change::InsertBefore(origin.id, self),
+            phis => Change::InsertAfter(origin.id + (phis - 1), self),
+        }
+    }
+
+    /// The changes that put it in place of its origin.
+    pub(crate) fn in_place(self) -> [Change; 2] {
+        [Change::Erase(self.origin), Change::InsertBefore(self.origin, self)]
     }
 }
 

@@ -8,6 +8,8 @@ pub mod cleanup;
 pub mod codes;
 mod dead_lanes;
 mod exec_masking;
+mod hexagon_constp;
+mod known_bits;
 mod outcome;
 mod pass;
 mod simd_scalar;
@@ -15,7 +17,9 @@ mod simd_scalar;
 mod tests;
 
 pub use change::Change;
+pub use hexagon_constp::weaker_cell as weaker_hexagon_cell;
 pub use outcome::{Outcome, Refusal, Rewrite};
 pub use pass::{Input, Pass};
 
-pub static PASSES: &[&Pass] = &[&dead_lanes::PASS, &exec_masking::PASS, &simd_scalar::PASS];
+pub static PASSES: &[&Pass] =
+    &[&dead_lanes::PASS, &hexagon_constp::PASS, &exec_masking::PASS, &simd_scalar::PASS, &known_bits::PASS];

@@ -1,5 +1,6 @@
 //! What a pass is, and what it is given.
 
+use mir_analysis::values::Values;
 use mir_machine::{Function, Properties};
 use mir_target::{Family, InstrFlags};
 
@@ -18,11 +19,13 @@ pub struct Pass {
 
 pub struct Input<'a> {
     pub(crate) function: &'a Function,
+    pub(crate) values: &'a dyn Fn() -> &'a Values,
 }
 
 impl<'a> Input<'a> {
-    pub fn new(function: &'a Function) -> Input<'a> {
-        Input { function }
+    /// `values` is called only by a pass that needs them.
+    pub fn new(function: &'a Function, values: &'a dyn Fn() -> &'a Values) -> Input<'a> {
+        Input { function, values }
     }
 }
 
@@ -31,9 +34,14 @@ impl Pass {
         PASSES.iter().copied().find(|pass| pass.name == name)
     }
 
+    /// Whether it would look at `function` if it were named.
+    pub fn can_run(&self, function: &Function) -> bool {
+        (self.obstacle)(function).is_none()
+    }
+
     /// Whether it proposes rewrites for `function` without being named.
     pub fn fits(&self, function: &Function) -> bool {
-        (self.obstacle)(function).is_none() && (self.is_due)(function)
+        self.can_run(function) && (self.is_due)(function)
     }
 
     /// The function must have no errors.

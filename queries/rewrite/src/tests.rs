@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use expect_test::Expect;
+use mir_analysis::values::Values;
 use mir_machine::{Context, Function, Target};
 use mir_syntax::apply_edits;
 
-use crate::{Input, Pass};
+use crate::{Input, Outcome, Pass};
 
 /// `target` is a triple, and after it a CPU and features if they matter.
 pub(crate) fn read(target: &str, text: &str) -> Function {
@@ -17,12 +18,17 @@ pub(crate) fn read(target: &str, text: &str) -> Function {
     function
 }
 
+pub(crate) fn run(pass: &Pass, function: &Function) -> Outcome {
+    let values = Values::new(function, &|| {});
+    pass.run(&Input::new(function, &|| &values))
+}
+
 /// Shows what `pass` says, and the lines that it changes. Each rewrite must leave a valid function by itself.
 pub(crate) fn check(pass: &Pass, target: &str, body: &str, expected: Expect) {
     let label = if body.starts_with("bb.") { "" } else { "  bb.0:\n" };
     let body: String = body.lines().map(|line| format!("  {}\n", line.trim())).collect();
     let function = read(target, &format!("name: f\ntracksRegLiveness: true\nbody: |\n{label}{body}"));
-    let outcome = pass.run(&Input::new(&function));
+    let outcome = run(pass, &function);
     let mut actual = outcome.obstacle.map_or(String::new(), |obstacle| format!("not run: {obstacle}\n"));
     for diagnostic in outcome.diagnostics(pass) {
         writeln!(

@@ -54,20 +54,23 @@ pub(super) fn table(at: &Located, offset: u32, out: &mut Markdown) -> Option<Spa
         let [first, second] = rows.map(|(name, lanes)| format!("{name} {} ({lanes})", share(lanes)));
         out.text(format!("Lanes: {first}, {second}."));
     }
-    if is_ssa {
-        for (lanes, fate) in [
-            (masks.used & !defined, "read but never written"),
-            (defined & !masks.used, "written but never used"),
-        ] {
-            let names: Vec<_> =
-                columns.iter().filter(|(_, its)| lanes.contains(*its)).map(|(name, _)| *name).collect();
-            match names[..] {
-                _ if lanes == all => out.text(format!(" It is {fate}.")),
-                [] => continue,
-                [name] => out.text(format!(" {name} is {fate}.")),
-                _ => out.text(format!(" {} are {fate}.", names.join(", "))),
-            };
+    let fates = [
+        (masks.used & !defined, "read but never written"),
+        (defined & !masks.used, "written but never used"),
+    ];
+    let sentences = fates.into_iter().filter(|_| is_ssa).filter_map(|(lanes, fate)| {
+        let names: Vec<_> =
+            columns.iter().filter(|(_, its)| lanes.contains(*its)).map(|(name, _)| *name).collect();
+        match names[..] {
+            _ if lanes == all => Some(format!("It is {fate}.")),
+            [] => None,
+            [name] => Some(format!("{name} is {fate}.")),
+            _ => Some(format!("{} are {fate}.", names.join(", "))),
         }
+    });
+    let sentences: Vec<_> = sentences.collect();
+    if !sentences.is_empty() {
+        out.paragraph().text(sentences.join(" "));
     }
     Some(operand.name_span())
 }

@@ -1,10 +1,10 @@
 //! What the passes would do to the instruction under the cursor, or why they would not.
 
 use mir_machine::Instruction;
-use mir_rewrite::{Pass, Refusal};
+use mir_rewrite::{Input, Pass, Refusal, weaker_hexagon_cell};
 use mir_syntax::{Span, TextEdit, apply_edits, lines};
 
-use crate::{Located, Markdown};
+use crate::{Analysis, Located, Markdown};
 
 const MOST_REWRITES: usize = 4;
 const MOST_CHANGED_PLACES: usize = 6;
@@ -35,6 +35,19 @@ pub(super) fn proposals(at: &Located, offset: u32, out: &mut Markdown) -> Option
         }
     }
     has_said.then(|| function.operand_at(offset).map_or(place, |operand| operand.span()))
+}
+
+pub(super) fn hexagon_cell(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
+    let operand = at
+        .function
+        .operand_at(offset)
+        .filter(|operand| operand.name_span().touches(offset) && at.is_valid())?;
+    let cell = weaker_hexagon_cell(
+        &Input::new(&at.function, &|| Analysis::values(at, &|| at.snapshot.poll())),
+        operand,
+    )?;
+    out.strong("hexagon-constp").message(&format!(" knows less: its cell is {cell}."));
+    Some(operand.name_span())
 }
 
 fn explain(at: &Located, pass: &Pass, refusal: &Refusal, out: &mut Markdown) {

@@ -19,6 +19,8 @@ pub(crate) fn edits<'a>(
 ) -> Vec<TextEdit> {
     let mut plan = Plan::new(function);
     changes.into_iter().for_each(|change| plan.add(change));
+    plan.drop_phi_inputs();
+    plan.shorten_forwarding();
     plan.number_new_registers();
     plan.write_instructions();
     plan.write_operands();
@@ -33,6 +35,8 @@ struct Plan<'a> {
     operands: BTreeMap<OperandId, OperandPlan<'a>>,
     /// The operands of erased instructions, and the inputs that PHIs lose.
     gone: FxHashSet<OperandId>,
+    /// The predecessors that each block loses.
+    lost_edges: FxHashMap<BlockId, FxHashSet<BlockId>>,
     forwarded: FxHashMap<VirtualId, Name>,
     kept_alive: FxHashSet<VirtualId>,
     /// The registers that new code defines, and so gives a class.
@@ -59,8 +63,20 @@ struct OperandPlan<'a> {
 
 impl<'a> Plan<'a> {
     fn new(function: &'a Function) -> Plan<'a> {
-        let (places, operands, gone, forwarded, kept_alive, redefined, numbers, edits) = Default::default();
-        Plan { function, places, operands, gone, forwarded, kept_alive, redefined, numbers, edits }
+        let (places, operands, gone, lost_edges, forwarded, kept_alive, redefined, numbers, edits) =
+            Default::default();
+        Plan {
+            function,
+            places,
+            operands,
+            gone,
+            lost_edges,
+            forwarded,
+            kept_alive,
+            redefined,
+            numbers,
+            edits,
+        }
     }
 
     fn add(&mut self, change: &'a Change) {
@@ -98,12 +114,8 @@ impl<'a> Plan<'a> {
 
     fn keep_successors(&mut self, block: Block, kept: &[BlockId]) {
         let (function, text, syntax) = (self.function, &*self.function.text, block.syntax());
-        for phi in block.successors().filter(|successor| !kept.contains(&successor.id)).flat_map(Block::phis)
-        {
-            self.gone
-                .extend(phi.phi_inputs().filter(|&(_, from)| from == block.id).map(|(value, _)| value.id));
-            self.places.entry(phi.id).or_default().loses_inputs = true;
-        }
+        let lost = block.successors().filter(|successor| !kept.contains(&successor.id));
+        lost.for_each(|successor| drop(self.lost_edges.entry(successor.id).or_default().insert(block.id)));
         if syntax.successor_list.is_none() {
             let names: Vec<_> = kept.iter().map(|&id| format!(" %{}", function.block(id).name())).collect();
             let first = block.instructions().next().map_or(syntax.label.start, |first| first.span().start);
@@ -121,6 +133,17 @@ impl<'a> Plan<'a> {
         // A block may have several lists.
         for list in items.chunk_by(|(first, _), (second, _)| !text[first.cover(*second)].contains(':')) {
             self.edits.extend(layout::prune(text[..list[0].0.start as usize].trim_end().len() as u32, list));
+        }
+    }
+
+    fn drop_phi_inputs(&mut self) {
+        for (&block, sources) in &self.lost_edges {
+            for phi in self.function.block(block).phis() {
+                self.gone.extend(
+                    phi.phi_inputs().filter(|(_, from)| sources.contains(from)).map(|(value, _)| value.id),
+                );
+                self.places.entry(phi.id).or_default().loses_inputs = true;
+            }
         }
     }
 
@@ -209,7 +232,6 @@ impl<'a> Plan<'a> {
 
     fn write_operands(&mut self) {
         let function = self.function;
-        self.shorten_forwarding();
         for &register in self.forwarded.keys().chain(&self.kept_alive) {
             for operand in function.mentions(register).filter(|operand| operand.is_use()) {
                 self.operands.entry(operand.id).or_default();

@@ -190,17 +190,14 @@ fn a_copy_of_the_mask_stays_where_the_mask_cannot_stand_in() {
     check(
         "%t = V_CMP_LT_U64_e64 %c, %e, implicit $exec",
         expect![[r#"
-        would read `$exec` in place of `%e`: `%e` has one use, and the mask is the same there
-        - %e:sreg_64 = COPY $exec
-        - %t = V_CMP_LT_U64_e64 %c, %e, implicit $exec
-        + %t = V_CMP_LT_U64_e64 %c, $exec, implicit $exec
-    "#]],
+            not folded: the constant bus has no room for one more scalar source
+        "#]],
     );
     check(
         "INLINEASM &\"\", 1, 9, %e",
         expect![[r#"
-        not folded: its use is implicit, tied or has no descriptor
-    "#]],
+            not folded: an implicit or tied operand, or one without a descriptor, uses it
+        "#]],
     );
     check(
         "$exec_lo = S_MOV_B32 1\n%t = COPY %e",

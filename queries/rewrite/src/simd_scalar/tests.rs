@@ -82,8 +82,8 @@ fn a_later_write_is_not_taken_for_the_definition() {
     check(
         "%0:gpr64 = COPY %a\n%1:gpr64 = ADDXrr %0, $x0\n$x0 = COPY %q.dsub\n$d0 = COPY %1",
         expect![[r#"
-        would miscompile this: it takes the value of `$x0` from a write that need not reach here,
-    "#]],
+            would miscompile this: it takes the value of `$x0` from the wrong write, the one
+        "#]],
     );
 }
 

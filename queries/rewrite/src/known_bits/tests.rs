@@ -1,0 +1,146 @@
+use expect_test::{Expect, expect};
+
+fn check(target: &str, body: &str, expected: Expect) {
+    crate::tests::check(&super::PASS, target, body, expected);
+}
+
+/// `%x` is unknown, and `%low` is its low four bits.
+fn check_generic(body: &str, expected: Expect) {
+    let start =
+        "liveins: $w0\n%x:_(s32) = COPY $w0\n%15:_(s32) = G_CONSTANT i32 15\n%low:_(s32) = G_AND %x, %15";
+    check("aarch64", &format!("{start}\n{body}"), expected);
+}
+
+#[test]
+fn a_value_that_is_one_constant_becomes_it() {
+    check_generic(
+        "%0:_(s32) = exact G_LSHR %low, %15\n%1:_(s1) = G_ICMP intpred(ule), %low(s32), %15",
+        expect![[r#"
+            would make `%0` a constant: it is always 0
+            would make `%1` a constant: it is always true
+            - %0:_(s32) = exact G_LSHR %low, %15
+            - %1:_(s1) = G_ICMP intpred(ule), %low(s32), %15
+            + %0:_(s32) = G_CONSTANT i32 0
+            + %1:_(s1) = G_CONSTANT i1 true
+        "#]],
+    );
+}
+
+#[test]
+fn masks_and_extensions_that_change_nothing_become_copies() {
+    let body = "%0:_(s32) = G_AND %15, %low
+        %1:_(s32) = G_SEXT_INREG %low, 5
+        %2:_(s32) = G_SEXT_INREG %low, 4
+        %3:_(s8) = G_TRUNC killed %low
+        %4:_(s32) = G_ZEXT %3
+        %5:_(s8) = G_TRUNC %x
+        %6:_(s32) = G_ZEXT %5";
+    check_generic(
+        body,
+        expect![[r#"
+        would make `%0` a copy of `%low`: the mask keeps every bit that `%low` can have
+        would make `%1` a copy of `%low`: `%low` always fits in 5 bits, signed
+        would make `%4` a copy of `%low`: `%low` always fits in 8 bits, unsigned
+        - %0:_(s32) = G_AND %15, %low
+        - %1:_(s32) = G_SEXT_INREG %low, 5
+        + %0:_(s32) = COPY %low
+        + %1:_(s32) = COPY %low
+        - %3:_(s8) = G_TRUNC killed %low
+        - %4:_(s32) = G_ZEXT %3
+        + %3:_(s8) = G_TRUNC %low
+        + %4:_(s32) = COPY %low
+    "#]],
+    );
+}
+
+#[test]
+fn a_decided_select_and_branch_are_folded() {
+    let body = "%no:_(s1) = G_CONSTANT i1 false
+        %0:_(s32) = G_SELECT %no(s1), %low, %x
+        G_BRCOND %no(s1), %bb.2
+        bb.1:
+        bb.2:
+        %1:_(s32) = G_PHI %0(s32), %bb.0, %15(s32), %bb.1";
+    check_generic(
+        body,
+        expect![[r#"
+        would make `%0` a copy of `%x`: the condition is always false
+        would fold the branch: control always goes on to `bb.1`
+        would make `%1` a constant: it is always 15
+        + successors: %bb.1
+        - %0:_(s32) = G_SELECT %no(s1), %low, %x
+        - G_BRCOND %no(s1), %bb.2
+        + %0:_(s32) = COPY %x
+        - %1:_(s32) = G_PHI %0(s32), %bb.0, %15(s32), %bb.1
+        + %1:_(s32) = G_CONSTANT i32 15
+    "#]],
+    );
+}
+
+#[test]
+fn poison_that_a_select_or_a_freeze_hides_is_not_let_out() {
+    let body = "%bit:_(s1) = G_TRUNC %x
+        %yes:_(s1) = G_CONSTANT i1 true
+        %0:_(s1) = G_LSHR %yes, %bit(s1)
+        %1:_(s1) = G_SELECT %bit(s1), %yes, %0
+        %2:_(s32) = nuw G_SUB %15, %x
+        %3:_(s32) = G_FREEZE %2
+        %4:_(s32) = G_AND %3, %15";
+    check_generic(
+        body,
+        expect![[r#"
+        would make `%0` a constant: it is always true
+        would make `%1` a constant: it is always true
+        - %0:_(s1) = G_LSHR %yes, %bit(s1)
+        - %1:_(s1) = G_SELECT %bit(s1), %yes, %0
+        + %0:_(s1) = G_CONSTANT i1 true
+        + %1:_(s1) = G_CONSTANT i1 true
+    "#]],
+    );
+}
+
+#[test]
+fn after_the_legalizer_only_constants_known_to_be_legal_are_made() {
+    let text = "name: f\nlegalized: true\nbody: |\n  bb.0:
+    %0:_(s32) = G_CONSTANT i32 3
+    %1:_(s8) = G_TRUNC %0
+    %2:_(s32) = G_ADD %0, %0\n";
+    let function = crate::tests::read("aarch64", text);
+    let titles: Vec<_> =
+        crate::tests::run(&super::PASS, &function).rewrites.into_iter().map(|it| it.title).collect();
+    assert_eq!(titles, ["make `%2` a constant"]);
+}
+
+#[test]
+fn selected_code_gets_its_own_opcodes() {
+    let body = "liveins: $r0
+        %0:intregs = COPY $r0
+        %1:intregs = A2_andir %0, 6
+        %2:intregs = A2_andir %1, 9
+        %3:intregs = A2_andir %1, 7
+        %4:predregs = C2_cmpgtui %1, 6
+        J2_jumpf %4, %bb.2, implicit-def $pc
+        J2_jump %bb.1, implicit-def $pc
+        bb.1:
+        bb.2:";
+    check(
+        "hexagon",
+        body,
+        expect![[r#"
+        would make `%2` a constant: it is always 0
+        would make `%3` a copy of `%1`: the mask keeps every bit that `%1` can have
+        would make `%4` a constant: it is always 0
+        would fold the branch: control always goes on to `bb.2`
+        + successors: %bb.2
+        - %2:intregs = A2_andir %1, 9
+        - %3:intregs = A2_andir %1, 7
+        - %4:predregs = C2_cmpgtui %1, 6
+        - J2_jumpf %4, %bb.2, implicit-def $pc
+        - J2_jump %bb.1, implicit-def $pc
+        + %2:intregs = A2_tfrsi 0
+        + %3:intregs = COPY %1
+        + %4:predregs = PS_false
+        + J2_jump %bb.2, implicit-def dead $pc
+    "#]],
+    );
+}

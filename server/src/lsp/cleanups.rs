@@ -1,4 +1,4 @@
-//! The clean-up passes as code actions. They change the whole file, so the edit is made only on demand.
+//! The code actions that run a clean-up or another pass on the whole file. Their edits are made only on demand.
 
 use mir_ide::cleanup::{CLEANUPS, Cleanup};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use super::{Server, refusal};
 struct Pending {
     uri: Url,
     version: i32,
-    cleanup: String,
+    pass: String,
 }
 
 pub fn kinds() -> impl Iterator<Item = CodeActionKind> {
@@ -24,32 +24,28 @@ pub fn actions(file: &File, range: Range, is_wanted: impl Fn(&CodeActionKind) ->
     let capabilities = file.editor.capabilities.text_document.as_ref().and_then(|it| it.code_action.as_ref());
     let resolves = capabilities.and_then(|it| it.resolve_support.as_ref());
     let is_lazy = resolves.is_some_and(|it| it.properties.iter().any(|property| property == "edit"));
-    let offset = file.span(range).start;
-    let wanted = CLEANUPS.iter().filter(|it| is_wanted(&kind(it)) && file.has_work_for(it, offset));
-    let actions = wanted.filter_map(|cleanup| {
-        let pending = Pending { uri: file.uri.clone(), version: file.version, cleanup: cleanup.name.into() };
-        let edit = if is_lazy { None } else { Some(file.workspace_edit(&file.clean_up(cleanup).ok()?)) };
+    let (span, rewrite) = (file.span(range), CodeActionKind::REFACTOR_REWRITE);
+    let passes = if is_wanted(&rewrite) { file.passes_at(span) } else { Vec::new() };
+    let passes =
+        passes.into_iter().map(|name| (name, format!("{name}: rewrite the whole file"), rewrite.clone()));
+    let cleanups = CLEANUPS.iter().filter(|it| is_wanted(&kind(it)) && file.has_work_for(it, span.start));
+    let cleanups = cleanups.map(|cleanup| (cleanup.name, cleanup.title.into(), kind(cleanup)));
+    let actions = passes.chain(cleanups).filter_map(|(name, title, kind)| {
+        let pending = Pending { uri: file.uri.clone(), version: file.version, pass: name.into() };
+        let edit = if is_lazy { None } else { Some(file.workspace_edit(&file.run_pass(name).ok()?)) };
         let data = serde_json::to_value(pending).ok().filter(|_| is_lazy);
-        Some(CodeAction {
-            title: cleanup.title.into(),
-            kind: Some(kind(cleanup)),
-            edit,
-            data,
-            ..Default::default()
-        })
+        Some(CodeAction { title, kind: Some(kind), edit, data, ..Default::default() })
     });
     actions.collect()
 }
 
 impl Server {
     pub(super) async fn resolve_action(&self, action: CodeAction) -> Result<CodeAction> {
-        let Some(Ok(Pending { uri, version, cleanup })) = action.data.clone().map(serde_json::from_value)
-        else {
+        let Some(Ok(Pending { uri, version, pass })) = action.data.clone().map(serde_json::from_value) else {
             return Ok(action);
         };
-        let cleanup = Cleanup::named(&cleanup).ok_or_else(|| Error::invalid_params("no such clean-up"))?;
         let edit = self.answer(&uri, move |file| {
-            (file.version == version).then(|| file.clean_up(cleanup).map(|edits| file.workspace_edit(&edits)))
+            (file.version == version).then(|| file.run_pass(&pass).map(|edits| file.workspace_edit(&edits)))
         });
         let edit = edit.await?.ok_or_else(Error::content_modified)?.map_err(refusal)?;
         Ok(CodeAction { edit: Some(edit), ..action })

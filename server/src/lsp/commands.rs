@@ -15,10 +15,15 @@ use super::{Server, refusal};
 pub const RUN_PASS: &str = "mir-lsp.runPass";
 pub const LIST_PASSES: &str = "mir-lsp.listPasses";
 pub const UPDATE_CHECKS: &str = "mir-lsp.updateChecks";
+const LIST_REWRITES: &str = "mir-lsp.listRewrites";
+const PREVIEW_REWRITE: &str = "mir-lsp.previewRewrite";
+const APPLY_REWRITE: &str = "mir-lsp.applyRewrite";
 
 pub fn capability() -> ExecuteCommandOptions {
     ExecuteCommandOptions {
-        commands: [RUN_PASS, LIST_PASSES, UPDATE_CHECKS].map(String::from).into(),
+        commands: [RUN_PASS, LIST_PASSES, UPDATE_CHECKS, LIST_REWRITES, PREVIEW_REWRITE, APPLY_REWRITE]
+            .map(String::from)
+            .into(),
         ..Default::default()
     }
 }
@@ -30,6 +35,9 @@ impl Server {
             RUN_PASS => self.run_pass(parse(argument)?).await,
             LIST_PASSES => self.list_passes(parse(argument)?).await,
             UPDATE_CHECKS => self.update_checks(parse(argument)?).await,
+            LIST_REWRITES => self.list_rewrites(parse(argument)?).await,
+            PREVIEW_REWRITE => self.preview_rewrite(parse(argument)?).await,
+            APPLY_REWRITE => self.apply_rewrite(parse(argument)?).await,
             other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
         };
         outcome.map_err(|error| refusal(format!("{error:#}")))

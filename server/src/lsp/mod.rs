@@ -12,6 +12,7 @@ mod graph;
 mod hover;
 mod llc;
 mod navigation;
+mod rewrites;
 mod settings;
 mod status;
 mod structure;

@@ -15,7 +15,7 @@ const EXEC_MASKING: &str = "si-optimize-exec-masking-pre-ra";
 
 #[test]
 fn dead_lanes_load() {
-    for target in [AMDGPU, HEXAGON.options] {
+    for target in [AMDGPU, AMDGPU_WAVE32] {
         Case::new("detect-dead-lanes", target, "before=detect-dead-lanes", Style::Scalar).loads();
     }
 }

@@ -25,7 +25,7 @@ pub const AARCH64: Machine = Machine {
     exit: 93,
 };
 pub const HEXAGON: Machine = Machine {
-    options: "-mtriple=hexagon-linux -hexagon-small-data-threshold=0",
+    options: "-mtriple=hexagon-linux -mcpu=hexagonv67 -hexagon-small-data-threshold=0",
     emulator: "qemu-hexagon",
     system_call: r#""trap0(#1)", "={r0},{r6},{r0},{r1},{r2},~{memory}""#,
     word: "i32",

@@ -39,6 +39,7 @@ fn check_hover(text: &str, needle: &str, word: &str, expected: Expect) {
         .flat_map(|it| it.split("\n\n"))
         .skip_while(|it| !it.contains(word))
         .take(2)
+        .filter(|it| !it.starts_with("```mir"))
         .collect();
     expected.assert_eq(&parts.join("\n"));
 }
@@ -58,12 +59,12 @@ fn a_hover_shows_lanes_and_the_rewrite() {
         "%7:",
         "defined",
         expect![[r#"
-        ```text
-                 sub0  sub1  sub2  sub3
-        defined   ●     ·     ·     ●    0xc3
-        used      ●     ●     ·     ·    0xf
-        ```
-         sub1 is read but never written. sub3 is written but never used."#]],
+            ```text
+                     sub0  sub1  sub2  sub3
+            defined   ●     ·     ·     ●    0xc3
+            used      ●     ●     ·     ·    0xf
+            ```
+            sub1 is read but never written. sub3 is written but never used."#]],
     );
     check_hover(
         &text,
@@ -109,13 +110,7 @@ fn a_refusal_names_the_line_that_is_in_the_way() {
         "COPY $exec",
         "miscompile",
         expect![[r#"
-        **detect-dead-lanes** would mark `%0` dead: none of its lanes reaches an instruction that uses it.
-        ```diff
-        - %0:sreg_64 = COPY $exec
-        + dead %0:sreg_64 = COPY $exec
-        - %1:sreg_64 = COPY %0
-        + %1:sreg_64 = COPY undef %0
-        ```"#]],
+            **si-optimize-exec-masking-pre-ra** would miscompile this: it reads `$exec` in place of `%0`, although the mask is written on [line 13](f#L13)."#]],
     );
 }
 

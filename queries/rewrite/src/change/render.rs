@@ -114,8 +114,9 @@ impl<'a> Plan<'a> {
 
     fn keep_successors(&mut self, block: Block, kept: &[BlockId]) {
         let (function, text, syntax) = (self.function, &*self.function.text, block.syntax());
-        let lost = block.successors().filter(|successor| !kept.contains(&successor.id));
-        lost.for_each(|successor| drop(self.lost_edges.entry(successor.id).or_default().insert(block.id)));
+        for lost in block.successors().filter(|successor| !kept.contains(&successor.id)) {
+            self.lost_edges.entry(lost.id).or_default().insert(block.id);
+        }
         if syntax.successor_list.is_none() {
             let names: Vec<_> = kept.iter().map(|&id| format!(" %{}", function.block(id).name())).collect();
             let first = block.instructions().next().map_or(syntax.label.start, |first| first.span().start);

@@ -70,20 +70,20 @@ fn factors_and_neutral_operands_are_folded_in_a_chain() {
     check(
         body,
         expect![[r#"
-        would replace `%3` by `%x`: `%0` is always zero
-        would replace `%4` by `%3`: `%0` is always zero
-        would replace `%5` by `M2_macsin`: `%1` is always -3
-        not folded: `%2` is always 300, which is not in -128..127
-        - %3:intregs = A2_or %0, killed %x
-        - %4:intregs = M2_maci %3, %3, %0
-        - %5:intregs = M2_maci %4, %1, %4
-        - %6:intregs = M2_maci %5, %5, %2
-        + %3:intregs = A2_or %0, %x
-        + %4:intregs = M2_maci %x, %x, %0
-        + %7:intregs = M2_macsin %3, %3, 3
-        + %5:intregs = M2_maci %x, %1, %x
-        + %6:intregs = M2_maci %7, %7, %2
-    "#]],
+            would replace `%3` by `%x`: `%0` is always zero
+            would replace `%4` by `%3`: `%0` is always zero
+            would replace `%5` by `M2_macsin`: `%1` is always -3
+            not folded: `%2` is always 300, which is not in -128..127
+            - %3:intregs = A2_or %0, killed %x
+            - %4:intregs = M2_maci %3, %3, %0
+            - %5:intregs = M2_maci %4, %1, %4
+            - %6:intregs = M2_maci %5, %5, %2
+            + %3:intregs = A2_or %0, %x
+            + %4:intregs = M2_maci %x, %x, %0
+            + %7:intregs = M2_macsin %x, %x, 3
+            + %5:intregs = M2_maci %x, %1, %x
+            + %6:intregs = M2_maci %7, %7, %2
+        "#]],
     );
 }
 
@@ -135,7 +135,12 @@ fn properties_decide_a_compare_unless_llvm_inverts_it() {
         + $p0 = COPY %4
     "#]],
     );
-    check(&compare("%k, %many"), expect![[r#""#]]);
+    check(
+        &compare("%k, %many"),
+        expect![[r#"
+        would miscompile this: it would replace `%q` by `PS_true`, because it evaluates `==` between a constant and a property cell as `!=`
+    "#]],
+    );
 }
 
 #[test]

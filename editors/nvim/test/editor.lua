@@ -14,6 +14,8 @@ vim.opt.runtimepath:append(plugin)
 vim.cmd.runtime("plugin/mir.lua")
 vim.cmd.syntax("enable")
 vim.o.swapfile = false
+vim.o.showmode = false
+vim.o.shortmess = vim.o.shortmess .. "cC"
 vim.o.report = 10000
 local tools = { llc = vim.env.LLC, updateMirTestChecks = vim.fs.joinpath(samples, "update-checks") }
 vim.lsp.config("mir_lsp", { cmd = { program }, settings = { ["mir-lsp"] = { tools = tools } } })
@@ -134,19 +136,12 @@ end)
 test("an opcode completes", function()
   open("lanes.mir")
   replace("V_AND_B32_e32 255, %0, implicit $exec", "V_BFREV_B")
-  local offered
-  vim.api.nvim_create_autocmd("CompleteChanged", {
-    buffer = 0,
-    callback = function()
-      offered = true
-      vim.api.nvim_input("<C-y><Esc>")
-      return true
-    end,
-  })
-  vim.defer_fn(function()
-    return offered or vim.api.nvim_input("<Esc>")
-  end, PATIENCE)
-  vim.api.nvim_feedkeys(vim.keycode("A<C-x><C-o>"), "tx!", false)
+  vim.keymap.set("i", "<F2>", function()
+    vim.wait(PATIENCE, function()
+      return vim.fn.pumvisible() == 1
+    end)
+  end, { buffer = true })
+  vim.api.nvim_feedkeys(vim.keycode("A<C-x><C-o><F2><C-y><Esc>"), "x", false)
   contains(vim.api.nvim_get_current_line(), "= V_BFREV_B32")
 end)
 
@@ -284,7 +279,16 @@ test(":checkhealth finds the server, and :help its tags", function()
   contains(table.concat(vim.fn.readfile("doc/tags"), "\n"), "mir-settings\tmir.txt")
 end)
 
-local failures = 0
+local failures, finished = 0, false
+-- Neovim exits with status 0 if something waits for a key.
+vim.api.nvim_create_autocmd("VimLeave", {
+  callback = function()
+    if not finished then
+      io.write("FAILED  Neovim ended before the last test\n")
+      os.exit(1)
+    end
+  end,
+})
 for _, case in ipairs(tests) do
   if has(case.name, arg[1] or "") then
     local passed, failure = xpcall(case.body, debug.traceback)
@@ -294,4 +298,5 @@ for _, case in ipairs(tests) do
     messages = ""
   end
 end
+finished = true
 vim.cmd.cquit({ count = math.min(failures, 1) })

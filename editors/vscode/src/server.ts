@@ -6,7 +6,7 @@ import * as os from "node:os";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { machineSetting, SECTION, serverSettings } from "./settings";
+import { chosenSetting, SECTION, serverSettings } from "./settings";
 import { messageOf, plain } from "./text";
 
 export const LANGUAGE = "llvm-mir";
@@ -42,7 +42,7 @@ export class Server implements vscode.Disposable {
 
   /** The user's choice, else the binary inside the extension, else the one on PATH. */
   get program(): string {
-    const chosen = machineSetting("server.path");
+    const chosen = chosenSetting(PATH_SETTING);
     if (typeof chosen === "string" && chosen) {
       return chosen.replace(/^~(?=[/\\])/, os.homedir);
     }

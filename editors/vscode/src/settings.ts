@@ -1,23 +1,32 @@
 import * as vscode from "vscode";
+import manifest from "../package.json";
 
 export const SECTION = "mir-lsp";
+const DECLARED: Record<string, { scope?: string; type: string }> =
+  manifest.contributes.configuration.properties;
 
-/** The settings as the server takes them. */
+/** As the server takes them. Defaults are left out, since they would overrule `mir-lsp.toml`. */
 export function serverSettings(): object {
-  const all = JSON.parse(JSON.stringify(vscode.workspace.getConfiguration().get(SECTION))) as object;
-  const tools = Object.fromEntries(
-    ["llc", "updateMirTestChecks", "timeout"].map((key) => [key, machineSetting(`tools.${key}`)]),
-  );
-  return { ...all, tools };
+  const settings: Record<string, unknown> = {};
+  for (const key of Object.keys(DECLARED)) {
+    const value = chosenSetting(key);
+    const [, group = "", name] = key.split(".");
+    if (value !== undefined) {
+      settings[group] = name ? Object.assign(settings[group] ?? {}, { [name]: value }) : value;
+    }
+  }
+  return settings;
 }
 
-/**
- * A value that no workspace can choose. VS Code applies the "machine" scope only to a setting's whole key,
- * so `get` would still see a workspace's `"mir-lsp.tools": { "llc": ... }`.
- */
-export function machineSetting(key: string): unknown {
-  const values = vscode.workspace.getConfiguration(SECTION).inspect(key);
-  return values?.globalValue ?? values?.defaultValue;
+/** `undefined` unless the user has set it. */
+export function chosenSetting(key: string): unknown {
+  const configuration = vscode.workspace.getConfiguration();
+  const values = configuration.inspect(key);
+  // VS Code applies the scope only to a whole key: `get` would see a workspace's `"mir-lsp.tools": { "llc": ... }`.
+  if (DECLARED[key]?.scope === "machine") {
+    return values?.globalValue;
+  }
+  return (values?.workspaceValue ?? values?.globalValue) === undefined ? undefined : configuration.get(key);
 }
 
 /** For this workspace if there is one. `undefined` restores the default. */

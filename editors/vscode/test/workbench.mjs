@@ -109,6 +109,10 @@ export class Workbench {
       detached: true,
       stdio: ["ignore", "pipe", "ignore"],
     });
+    // An interrupted run must not leave the server behind.
+    for (const signal of ["SIGINT", "SIGTERM"]) {
+      process.once(signal, () => this.stop().finally(() => process.exit(1)));
+    }
     for await (const line of readline.createInterface(this.server.stdout)) {
       const port = line.match(/listening on http:\S+:(\d+)/)?.[1];
       if (port) {

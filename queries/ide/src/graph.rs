@@ -11,7 +11,7 @@ use mir_target::InstrFlags;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::{Analysis, Snapshot};
+use crate::{Analysis, Snapshot, batch};
 
 /// An editor lays the graph out again on each edit, so it gets no more than this of a large function.
 const MOST_BLOCKS: usize = 200;
@@ -61,13 +61,11 @@ impl Snapshot {
     /// Of the function at `offset`; of a large one, the blocks around it.
     pub fn graph(&self, offset: u32) -> Option<Graph> {
         let located = self.function_at(offset)?;
-        let blocks = &located.function.body.blocks.raw;
-        let cursor = blocks.partition_point(|block| block.span.start <= offset - located.start);
-        let shown = window(&located, cursor.saturating_sub(1));
-        let mut graph = Graph::of_blocks(&located, shown.clone(), Detail::Terminators);
-        graph.blocks.iter_mut().for_each(|node| node.span = node.span.shifted(located.start));
-        if shown.len() < blocks.len() {
-            let (shown, all) = (shown.len(), blocks.len());
+        let cursor = located.function.block_at(offset - located.start);
+        let shown = window(&located, cursor.map_or(0, |block| block.id.index()));
+        let mut graph = Graph::new(&located, located.start, shown.clone(), Detail::Terminators);
+        let (shown, all) = (shown.len(), located.function.cfg.block_count());
+        if shown < all {
             graph.notes.push(format!(
                 "Only the {shown} of {all} blocks around the cursor are shown; `mir-lsp cfg` prints them all."
             ));
@@ -76,12 +74,20 @@ impl Snapshot {
     }
 }
 
-impl Graph {
-    pub fn new(analysis: &Analysis, detail: Detail) -> Graph {
-        Graph::of_blocks(analysis, 0..analysis.function.body.blocks.len(), detail)
+impl batch::File<'_> {
+    /// Of every function, or of those called `name`.
+    pub fn graphs(&self, name: Option<&str>, detail: Detail) -> Vec<Graph> {
+        let graphs = self.each_function(|start, analysis| {
+            let all = 0..analysis.function.cfg.block_count();
+            let is_wanted = name.is_none_or(|name| name == analysis.function.name);
+            is_wanted.then(|| Graph::new(analysis, start, all, detail))
+        });
+        graphs.into_iter().flatten().collect()
     }
+}
 
-    fn of_blocks(analysis: &Analysis, shown: Range<usize>, detail: Detail) -> Graph {
+impl Graph {
+    fn new(analysis: &Analysis, start: u32, shown: Range<usize>, detail: Detail) -> Graph {
         let function = &analysis.function;
         let blocks = shown.clone().map(|position| function.block(BlockId::new(position)));
         let may_run = |block: Block| function.cfg.incomplete || function.dominators().is_reachable(block.id);
@@ -89,7 +95,7 @@ impl Graph {
             label: label(block),
             lines: lines(block, detail),
             may_run: may_run(block),
-            span: block.span(),
+            span: block.span().shifted(start),
         };
         let mut edges = Vec::new();
         for block in blocks.clone() {

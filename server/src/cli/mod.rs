@@ -1,5 +1,6 @@
 //! The command line. A command is a variant here and a module with its `Arguments` and `run`.
 
+mod cfg;
 mod check;
 mod explain;
 mod fix;
@@ -37,6 +38,8 @@ enum Command {
     Check(check::Arguments),
     /// Rewrite files with a pass; prints a diff unless told otherwise
     Fix(fix::Arguments),
+    /// Print each function's control-flow graph for Graphviz
+    Cfg(cfg::Arguments),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Arguments),
     /// Print a completion script for a shell
@@ -48,6 +51,7 @@ pub fn run() -> ExitCode {
         Command::Serve => crate::lsp::serve(),
         Command::Check(arguments) => check::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
+        Command::Cfg(arguments) => cfg::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Completions { shell } => completions(shell),
     };

@@ -1,8 +1,10 @@
 //! The control-flow graph, as editors and `mir-lsp cfg` get it.
 
+use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::client::{Client, range};
+use crate::command::Project;
 
 const HEAD: &str = "# RUN: llc -mtriple=riscv64 -run-pass=none -o - %s\n---\nname: f\nbody: |\n";
 
@@ -74,4 +76,32 @@ fn a_large_function_is_cut_to_the_blocks_around_the_cursor() {
             assert!(graph["notes"][0].as_str().unwrap().starts_with(&format!("Only the {shown} of ")));
         }
     }
+}
+
+#[test]
+fn cfg_prints_dot_in_which_names_stay_text() {
+    let other = "---\nname: 'a\"\\N&lt;'\nbody: |\n  bb.0:\n    PseudoRET implicit $x10\n...\n";
+    let project = Project::new(&[("a.mir", &[HEAD, BRANCHES, other].concat()), ("empty.mir", "")]);
+    expect![[""]].assert_eq(&project.run("cfg a.mir").stdout);
+
+    let one = project.run("cfg a.mir --function f --instructions").stdout;
+    assert_eq!(one.matches("digraph").count(), 1);
+    assert!(one.contains(r"bb.0\l%0:gpr = COPY $x10\lBEQ %0, $x0, %bb.7\l"), "{one}");
+    for (arguments, cause) in
+        [("cfg a.mir --function g", "no function is named `g`"), ("cfg empty.mir", "no machine function")]
+    {
+        let outcome = project.run(arguments);
+        assert!(outcome.status == 2 && outcome.stderr.contains(cause), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_branch_that_is_never_taken_is_greyed() {
+    let body = BRANCHES.replacen("COPY $x10", "ADDI $x0, 1", 1);
+    let graph = graph_at(&mut Client::with_file(&[HEAD, &body].concat()), 5);
+    let may_run = |list: &str| {
+        graph[list].as_array().unwrap().iter().map(|it| it["mayRun"] == true).collect::<Vec<_>>()
+    };
+    assert_eq!(may_run("blocks"), [true, true, false, false]);
+    assert_eq!(may_run("edges"), [false, true, false]);
 }

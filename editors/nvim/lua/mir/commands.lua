@@ -144,9 +144,12 @@ end
 ---@return string[]
 local function pass_names(list)
   local client = server.client()
-  local answer = list
-    and client
-    and client:request_sync("workspace/executeCommand", call(list), COMPLETION_WAIT_MILLISECONDS, 0)
+  if not (list and client) then
+    return {}
+  end
+  local buffer = vim.api.nvim_get_current_buf()
+  local answer =
+    client:request_sync("workspace/executeCommand", call(list), COMPLETION_WAIT_MILLISECONDS, buffer)
   return vim.tbl_map(function(pass)
     return pass.name
   end, answer and answer.result or {})

@@ -49,7 +49,7 @@ function M.ask(method, parameters, on_answer)
     elseif answer and answer ~= vim.NIL then
       on_answer(answer)
     end
-  end, 0)
+  end, vim.api.nvim_get_current_buf())
 end
 
 ---@param client vim.lsp.Client

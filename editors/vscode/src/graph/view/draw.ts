@@ -14,6 +14,7 @@ const FONT_SIZE = 12;
 const LINE_HEIGHT = 17;
 const PADDING = 8;
 const ARROW_LENGTH = 8;
+const LOOP_REACH = 26;
 
 export interface Drawing {
   picture: SVGElement;
@@ -31,13 +32,19 @@ export function draw(graph: Graph, jump: (block: number) => void): Drawing {
     places.setNode(String(index), { width, height: (lines.length + 1) * LINE_HEIGHT + PADDING });
   });
   for (const { from, to, label } of graph.edges) {
-    const size = label ? { width: widthOf(label), height: FONT_SIZE, labeloffset: 5 } : {};
-    places.setEdge(String(from), String(to), size);
+    const width = widthOf(label) + (from === to ? LOOP_REACH : 0);
+    places.setEdge(String(from), String(to), width > 0 ? { width, height: FONT_SIZE, labeloffset: 5 } : {});
   }
   layout(places);
 
   const { width = 0, height = 0 } = places.graph();
-  const edges = graph.edges.map((edge) => drawEdge(edge, places.edge(String(edge.from), String(edge.to))));
+  const edges = graph.edges.map((edge) => {
+    const [from, to] = [String(edge.from), String(edge.to)];
+    return drawEdge(
+      edge,
+      from === to ? selfLoop(places.node(from), widthOf(edge.label)) : places.edge(from, to),
+    );
+  });
   const blocks = graph.blocks.map((block, index) =>
     drawBlock(block, places.node(String(index)), () => jump(index)),
   );
@@ -86,6 +93,19 @@ function drawEdge({ label, mayRun }: Edge, { points = [], x = 0, y = 0 }: EdgeLa
     group.append(svg("text", { x, y }, label));
   }
   return group;
+}
+
+/** dagre leaves room for such an edge on the block's right, but its points are no loop. */
+function selfLoop({ x = 0, y = 0, width }: NodeLabel, labelWidth: number): EdgeLabel {
+  const side = x + width / 2;
+  const far = side + LOOP_REACH;
+  const points = [
+    { x: side, y: y + 10 },
+    { x: far, y: y + 10 },
+    { x: far, y: y - 10 },
+    { x: side, y: y - 10 },
+  ];
+  return { points, x: far + 4 + labelWidth / 2, y };
 }
 
 /** Through the first and last points, rounding the corners between them. */

@@ -144,7 +144,7 @@ fn strip_ir_keeps_a_stub_of_the_callee() {
 #[test]
 fn strip_ir_removes_a_module_that_nothing_needs_but_not_its_run_lines() {
     let module = "; ModuleID = 'a.c'\n; RUN: llc -mtriple=amdgcn-- -mcpu=gfx900 %s\ntarget triple = \"amdgcn--\"
-define void @f(ptr addrspace(1) %p) \"target-cpu\"=\"gfx900\" { ret void }\n!0 = !DILocation(line: 1, scope: !0)";
+define void @f(ptr addrspace(1) %p) \"target-cpu\"=\"gfx900\" {\n#dbg_label(!0, !0)\nret void }\n!0 = !DILocation(line: 1, scope: !0)";
     let code = "DBG_VALUE $noreg, $noreg, !0, !DIExpression(), debug-location !0\nS_NOP 0, debug-location !0 :: (load (s32) from %ir.p)";
     let text =
         with_module("-mtriple=amdgcn-- -mcpu=gfx900", module, code).replace("bb.0:", "bb.0 (%ir-block.0):");
@@ -203,6 +203,13 @@ fn strip_ir_keeps_a_block_whose_address_is_taken() {
         ...
     "#]]
     .assert_eq(&cleaned("strip-ir", &with_module("-mtriple=x86_64--", module, code)));
+}
+
+#[test]
+fn strip_ir_takes_both_names_from_a_label_that_has_two() {
+    let text = with_module("-mtriple=x86_64--", "define void @f() {\nentry: ret void }", "RET 0");
+    let text = text.replace("bb.0:", "bb.0.entry (%ir-block.entry, align 16):");
+    assert_eq!(cleaned("strip-ir", &text), in_body("x86_64--", "RET 0").replace("bb.0:", "bb.0 (align 16):"));
 }
 
 #[test]

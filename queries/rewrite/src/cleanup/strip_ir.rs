@@ -41,8 +41,8 @@ fn strip_function(function: &Function, needs: &mut Needs) -> Vec<TextEdit> {
     let mut edits = strip_fields(function);
     for block in function.blocks() {
         let syntax = block.syntax();
-        if let Some(reference) = syntax.ir_block.map(|id| function.body.references[id]) {
-            edits.push(TextEdit::delete(with_delimiters(&function.text, reference)));
+        if let Some(reference) = syntax.ir_block.map(|id| function.body.references[id]).filter(|it| it.span != it.name) {
+            edits.push(TextEdit::delete(with_delimiters(&function.text, reference.span)));
         }
         for instruction in block.instructions() {
             strip_instruction(instruction, &mut edits);
@@ -55,12 +55,12 @@ fn strip_function(function: &Function, needs: &mut Needs) -> Vec<TextEdit> {
     };
     let mut renamings = Vec::new();
     for occurrence in function.occurrences() {
-        let written = &function.text[occurrence.span];
         match occurrence.symbol {
-            Symbol::Block(_) | Symbol::Entry(..) if written.starts_with('%') => {
+            Symbol::Block(_) | Symbol::Entry(..) => {
                 let name = Span { start: occurrence.digits(&function.text).end, ..occurrence.span };
                 renamings.extend((!name.is_empty() && !is_removed(name)).then(|| TextEdit::delete(name)));
             }
+            Symbol::Ir(_) if function.block_at(occurrence.span.start).is_some_and(|it| it.syntax().label.touches(occurrence.span.start)) => {}
             Symbol::Ir(_) | Symbol::MachineMetadata(_) if !is_removed(occurrence.span) => {
                 renamings.extend(needs.add(function, occurrence));
             }
@@ -170,12 +170,8 @@ fn strip_address(function: &Function, operand: &MemoryOperand, edits: &mut Vec<T
     }
 }
 
-/// The `.entry` of a label, or an `%ir-block.0` among its attributes with what it would leave stranded.
-fn with_delimiters(text: &str, reference: Reference) -> Span {
-    let span = reference.span;
-    if span == reference.name {
-        return Span { start: span.start - 1, ..span };
-    }
+/// An `%ir-block.0` among the attributes of a label, with what it would leave stranded.
+fn with_delimiters(text: &str, span: Span) -> Span {
     let (before, after) = (text[..span.start as usize].trim_end(), text[span.end as usize..].trim_start());
     match (before.strip_suffix('('), after.strip_prefix(',')) {
         (None, _) => with_comma(text, span),

@@ -129,8 +129,9 @@ pub(super) fn write(file: &File, module: &Module, mut needs: Needs) -> Result<St
 /// The module's own comments, but for those that the compiler wrote, as comments of the file.
 fn test_comments(module: &Module) -> impl Iterator<Item = String> {
     const GENERATED: [&str; 4] = ["ModuleID", "Function Attrs:", "<label>", "Materializable"];
-    module.text().lines().map(str::trim).filter_map(|line| {
-        let comment = line.strip_prefix([';', '#']).or_else(|| {
+    module.text().lines().filter_map(|line| {
+        // An indented `#` starts a debug record.
+        let comment = line.strip_prefix('#').or(line.trim_start().strip_prefix(';')).or_else(|| {
             let (_, comment) = line.split_once(';')?;
             let comment_start = line.len() - comment.len() - 1;
             let is_directive =

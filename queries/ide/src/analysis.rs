@@ -23,7 +23,10 @@ pub struct Analysis {
 
 impl Analysis {
     pub(crate) fn new(text: Arc<str>, summary: &Summary) -> Analysis {
-        let function = Function::new(text, &summary.context(&summary.targets[0]));
+        Analysis::of(Function::new(text, &summary.context(&summary.targets[0])))
+    }
+
+    pub(crate) fn of(function: Function) -> Analysis {
         Analysis {
             function,
             diagnostics: OnceLock::new(),
@@ -48,7 +51,9 @@ impl Analysis {
 }
 
 pub(crate) fn check(function: &Function) -> Vec<Diagnostic> {
-    function.diagnostics.iter().cloned().chain(mir_verify::check(function)).collect()
+    // What the verifier forbids in a file may be normal between passes.
+    let verified = if function.is_dump { Vec::new() } else { mir_verify::check(function) };
+    function.diagnostics.iter().cloned().chain(verified).collect()
 }
 
 /// Turns a panic into its message, so that a fault of ours in one function leaves the others working.

@@ -8,6 +8,7 @@ use mir_syntax::stream::{self, DocumentKind};
 use rayon::prelude::*;
 
 use crate::analysis::contain;
+use crate::dump::{Dump, is_dump};
 use crate::outline::{self, Outline, Part};
 use crate::report::Report;
 use crate::{Analysis, Finding, Settings, Summary, findings};
@@ -23,7 +24,14 @@ pub struct File<'a> {
 
 /// The findings of a file, in the order of the text.
 pub fn check(text: &str, settings: &Settings) -> Vec<Finding> {
-    contain(|| File::new(text, settings).findings()).unwrap_or_else(|cause| vec![Finding::of_failure(&cause)])
+    let findings = || {
+        if is_dump(text) {
+            Dump::new(text).all_findings(settings)
+        } else {
+            File::new(text, settings).findings()
+        }
+    };
+    contain(findings).unwrap_or_else(|cause| vec![Finding::of_failure(&cause)])
 }
 
 impl<'a> File<'a> {

@@ -7,6 +7,13 @@ mir_syntax::codes! {
     ///
     /// llc reads the first and refuses the second.
     DUPLICATE_FUNCTION = Error "duplicate-function";
+    /// llc's verifier said this of the instruction, in the log that is being read.
+    BAD_MACHINE_CODE = Error "bad-machine-code";
+    /// A part of a pass dump is cut off or cannot be read, so nothing is concluded from it.
+    ///
+    /// Other output may have landed in the middle of a line, or the dump may be for another back end or
+    /// another release of LLVM.
+    UNREADABLE_DUMP = Warning "unreadable-dump";
     /// mir-lsp failed on this function.
     ///
     /// This is a fault of mir-lsp and says nothing about the file. The other functions are still checked.

@@ -11,9 +11,10 @@ use mir_syntax::stream::DocumentKind;
 use salsa::{Database, Setter};
 
 use crate::analysis::contain;
+use crate::dump::Dump;
 use crate::outline::{Outline, module_position};
 use crate::report::Report;
-use crate::{Analysis, Document, Settings, Summary};
+use crate::{Analysis, Document, Settings, Summary, Text};
 
 /// An edit that changes more documents than this is no typing.
 const MOST_TYPED_IN: usize = 3;
@@ -31,6 +32,7 @@ impl Database for Db {}
 pub(crate) struct FileInput {
     pub documents: Vec<DocumentInput>,
     pub settings: Arc<Settings>,
+    dump: Option<Arc<Dump>>,
 }
 
 #[salsa::input]
@@ -63,6 +65,9 @@ fn module(db: &dyn Database) -> Option<(Arc<Module>, Vec<Diagnostic>)> {
 #[salsa::tracked]
 pub(crate) fn summary(db: &dyn Database) -> Summary {
     let file = FileInput::get(db);
+    if let Some(dump) = file.dump(db) {
+        return dump_summary(db, file, dump.module_of(0)).clone();
+    }
     let documents = file.documents(db);
     let outlines: Vec<_> = documents.iter().map(|&document| outline(db, document)).collect();
     let functions =
@@ -95,6 +100,25 @@ pub(crate) fn analyse(db: &dyn Database, document: DocumentInput) -> Result<Arc<
     contain(|| Arc::new(Analysis::new(text, summary)))
 }
 
+/// The section has to be whole.
+#[salsa::tracked(no_eq, lru = 8)]
+pub(crate) fn section_analysis(db: &dyn Database, file: FileInput, section: usize) -> Option<Arc<Analysis>> {
+    analyse_section(db, file, section)
+}
+
+/// As `section_analysis`, but not kept.
+pub(crate) fn analyse_section(db: &dyn Database, file: FileInput, section: usize) -> Option<Arc<Analysis>> {
+    let dump = file.dump(db).as_ref()?;
+    let summary = dump_summary(db, file, dump.module_of(section));
+    contain(|| Arc::new(dump.analyse(section, summary))).ok()
+}
+
+/// For the sections that follow one print of the IR module.
+#[salsa::tracked(no_eq, lru = 4)]
+fn dump_summary(db: &dyn Database, file: FileInput, module: Option<usize>) -> Summary {
+    file.dump(db).as_ref().expect("only a dump has sections").summary(module, file.settings(db))
+}
+
 /// Owns a database and keeps its inputs in step with a text.
 pub(crate) struct Store {
     pub db: Db,
@@ -105,11 +129,15 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn new(db: Db) -> Store {
-        Store { file: FileInput::new(&db, Vec::new(), Arc::default()), db, spare: Vec::new() }
+        Store { file: FileInput::new(&db, Vec::new(), Arc::default(), None), db, spare: Vec::new() }
     }
 
     /// Stops whoever still reads the database, if anything has changed.
-    pub fn update(&mut self, documents: &[Document], settings: &Arc<Settings>) {
+    pub fn update(&mut self, text: &Text, settings: &Arc<Settings>) {
+        let documents = text.documents();
+        if self.file.dump(&self.db).as_ref().map(Arc::as_ptr) != text.dump().map(Arc::as_ptr) {
+            self.file.set_dump(&mut self.db).to(text.dump().cloned());
+        }
         if self.file.settings(&self.db) != settings {
             self.file.set_settings(&mut self.db).to(settings.clone());
         }

@@ -39,6 +39,11 @@ pub fn check_name(name: &str) -> Result<(), String> {
 
 pub fn apply(name: &str, text: &str, settings: &Settings) -> Result<Fixed, String> {
     check_name(name)?;
+    if crate::dump::is_dump(text) {
+        return Err(
+            "a pass dump is not rewritten; `mir-lsp dump extract` makes a .mir file of a section".into()
+        );
+    }
     if let Some(cleanup) = Cleanup::named(name) {
         return cleanup::apply(cleanup, text, settings);
     }

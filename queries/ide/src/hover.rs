@@ -11,7 +11,7 @@ mod target;
 
 use mir_syntax::Span;
 
-use crate::{Located, Markdown, Origin, Snapshot};
+use crate::{Located, Markdown, Origin, Snapshot, dump};
 
 /// Writes what it knows of the cursor's place, given as an offset in the function. If that is anything,
 /// it returns the span, in the function, that it is about.
@@ -24,6 +24,7 @@ const SECTIONS: &[&[Section]] = &[
     &[target::aliases],
     &[opcode::describe, target::other_name, block::describe, field::describe, operand::inline_assembly],
     &[operand::definition, operand::memory],
+    &[dump::history_section],
 ];
 
 #[derive(Debug, PartialEq)]

@@ -12,6 +12,7 @@ pub mod codes;
 mod completion;
 mod cursor;
 mod database;
+pub mod dump;
 mod findings;
 pub mod fix;
 pub mod graph;

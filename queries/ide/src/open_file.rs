@@ -61,7 +61,7 @@ impl OpenFile {
                 return None;
             }
             if shared.revision < self.revision {
-                shared.store.update(self.text.documents(), &self.settings);
+                shared.store.update(&self.text, &self.settings);
                 shared.revision = self.revision;
             }
             Snapshot::new(shared.store.db.clone(), self.text.clone(), self.settings.clone())

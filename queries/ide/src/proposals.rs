@@ -36,8 +36,10 @@ impl Default for Outcomes {
 }
 
 impl Analysis {
+    /// Whether it may be rewritten, which a section of a dump never is.
     pub(crate) fn is_valid(&self) -> bool {
-        self.diagnostics().iter().all(|found| found.code.severity != Severity::Error)
+        !self.function.is_dump
+            && self.diagnostics().iter().all(|found| found.code.severity != Severity::Error)
     }
 
     /// `None` if the function has errors.

@@ -49,6 +49,9 @@ impl Snapshot {
     }
 
     fn subject_to_rename(&self, offset: u32) -> Result<Subject<'_>, String> {
+        if self.text().dump().is_some() {
+            return Err("nothing is renamed in a pass dump".into());
+        }
         let subject = self.subject(offset).ok_or("there is nothing to rename here")?;
         let written = self.text().lines().slice(subject.occurrence.span);
         match subject.occurrence.symbol {

@@ -11,6 +11,10 @@ use crate::database::{self, Db, DocumentInput, FileInput};
 use crate::outline::Part;
 use crate::{Analysis, Finding, Settings, Summary, Text, findings};
 
+use crate::dump::LARGEST_SWEEP;
+
+const MOST_KEPT: usize = 16;
+
 pub struct Snapshot {
     pub(crate) db: Db,
     text: Arc<Text>,
@@ -52,7 +56,30 @@ impl Snapshot {
 
     /// The functions that `span` touches. A few are kept for the next question; a sweep over many is not.
     pub fn functions_in(&self, span: Span) -> impl Iterator<Item = Located<'_>> {
-        const MOST_KEPT: usize = 16;
+        self.documents_in(span).chain(self.sections_in(span))
+    }
+
+    /// Whether `functions_in` answers for `span`. Of a large dump, only the part in view is analysed.
+    pub fn may_sweep(&self, span: Span) -> bool {
+        self.text.dump().is_none() || span.len() <= LARGEST_SWEEP
+    }
+
+    fn sections_in(&self, span: Span) -> impl Iterator<Item = Located<'_>> {
+        let sections =
+            self.text.dump().filter(|_| self.may_sweep(span)).map_or(0..0, |dump| dump.sections_in(span));
+        let (file, keeps) = (FileInput::get(&self.db), sections.len() <= MOST_KEPT);
+        sections.filter_map(move |position| {
+            let section = Some(&self.text.dump()?.sections[position]).filter(|section| section.is_whole)?;
+            let analysis = if keeps {
+                database::section_analysis(&self.db, file, position).clone()
+            } else {
+                database::analyse_section(&self.db, file, position)
+            };
+            Some(Located { snapshot: self, start: section.span.start, analysis: analysis? })
+        })
+    }
+
+    fn documents_in(&self, span: Span) -> impl Iterator<Item = Located<'_>> {
         let positions = self.text.documents_in(span);
         let keeps = positions.len() <= MOST_KEPT;
         positions.filter_map(move |position| {
@@ -70,6 +97,9 @@ impl Snapshot {
 
     /// In the order of the text.
     pub fn findings(&self) -> Vec<Finding> {
+        if let Some(dump) = self.text.dump() {
+            return dump.findings(&self.settings);
+        }
         let parts = self.parts();
         findings::foreign(&parts, &self.settings).unwrap_or_else(|| {
             let reports: Vec<_> =

@@ -25,6 +25,10 @@ pub enum ItemKind {
     Variable,
     Block,
     Constant,
+    /// A section of a dump that its pass changed.
+    Change,
+    /// One that it did not.
+    NoChange,
 }
 
 /// From the first line, which stays visible, to the last.
@@ -47,12 +51,15 @@ pub fn function_names(text: &str) -> impl Iterator<Item = (String, Span)> {
 impl Snapshot {
     /// The IR module with its globals, and each function with its tables and blocks.
     pub fn items(&self) -> Vec<Item> {
+        if let Some(dump) = self.text().dump() {
+            return dump.items();
+        }
         let functions = self.functions_in(self.text().lines().span()).filter_map(|at| function_item(&at));
         self.module_item().into_iter().chain(functions).collect()
     }
 
     pub fn folds(&self) -> Vec<Fold> {
-        let mut folds = Vec::new();
+        let mut folds = self.text().dump().map(|dump| dump.folds()).unwrap_or_default();
         self.text().documents().iter().for_each(|document| document_folds(document, &mut folds));
         folds.sort_by_key(|fold| (fold.span.start, !fold.span.end));
         folds.dedup_by_key(|fold| fold.span.start);
@@ -103,7 +110,7 @@ impl Snapshot {
 }
 
 impl Item {
-    fn leaf(name: String, detail: String, kind: ItemKind, span: Span, name_span: Span) -> Item {
+    pub(crate) fn leaf(name: String, detail: String, kind: ItemKind, span: Span, name_span: Span) -> Item {
         Item { name, detail, kind, span: span.cover(name_span), name_span, children: Vec::new() }
     }
 }

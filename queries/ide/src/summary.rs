@@ -12,6 +12,7 @@ use crate::Settings;
 use crate::outline::Outline;
 use crate::targets::{self, Choice};
 
+#[derive(Clone)]
 pub struct Summary {
     pub release: Release,
     /// Each distinct target, at least one. Hovers, facts and rewrites are for the first.
@@ -22,7 +23,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// `functions` has the texts of the function documents. They are read only to infer a target.
+    /// `functions` has the texts of the function documents, or of a dump's sections. They are read only to infer a target.
     pub(crate) fn new<'a>(
         outlines: &[&Outline],
         module: Option<Arc<Module>>,

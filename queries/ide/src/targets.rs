@@ -1,11 +1,11 @@
 //! Chooses a file's targets: settings first, then RUN lines, the IR module, the configured default and
 //! last the opcodes. Each function then applies its own IR attributes.
 
+mod infer;
+
 use mir_machine::Target;
-use mir_syntax::body::{self, OperandKind};
 use mir_syntax::ir::Module;
 use mir_syntax::run::{Llc, PassRole, RunLine};
-use mir_syntax::{Span, yaml};
 use mir_target::Release;
 
 use crate::outline::Outline;
@@ -13,8 +13,6 @@ use crate::{Settings, TargetSettings};
 
 /// A set of targets is one bit for each. LLVM's own tests have far fewer.
 const MOST_TARGETS: usize = u64::BITS as usize;
-/// How many bytes of code are read to infer a target.
-const SAMPLE: usize = 32 << 10;
 /// The starts of the llc options that only say what to do once the file is loaded.
 const AFTER_LOADING: [&str; 12] = [
     "run-pass",
@@ -75,7 +73,7 @@ pub(crate) fn choose<'a>(
     let mut choice_for = |llc: &Llc| {
         let (mut target, mut origin) = written_target(llc, module);
         if target.triple.is_empty() && settings.target.triple.is_none() {
-            let infer = || *inferred.get_or_insert_with(|| infer_arch(&mut functions, release));
+            let infer = || *inferred.get_or_insert_with(|| infer::arch(&mut functions, release));
             origin = fall_back(&mut target, &settings.default_target, infer);
         }
         if settings.target.triple.is_some() {
@@ -178,31 +176,4 @@ fn apply_settings(target: &mut Target, settings: &TargetSettings, release: Relea
             value.clone_from(setting);
         }
     }
-}
-
-fn infer_arch<'a>(functions: impl Iterator<Item = &'a str>, release: Release) -> Option<&'static str> {
-    let (mut opcodes, mut registers) = (Vec::new(), Vec::new());
-    let mut wanted = SAMPLE;
-    for text in functions {
-        let Some(whole) = yaml::Fields::parse(text).0.body() else { continue };
-        let sample = Span::new(
-            whole.range().start,
-            text.floor_char_boundary(whole.range().start + wanted.min(whole.len())),
-        );
-        let body = body::parse(text, sample, &mut Vec::new());
-        opcodes.extend(body.instructions.iter().filter(|it| !it.broken).map(|it| &text[it.opcode]));
-        registers.extend(body.operands.iter().filter_map(|operand| match operand.kind {
-            OperandKind::Register(register) => text[register.name].strip_prefix('$'),
-            _ => None,
-        }));
-        if whole.len() >= wanted {
-            break;
-        }
-        wanted -= whole.len();
-    }
-    for names in [&mut opcodes, &mut registers] {
-        names.sort_unstable();
-        names.dedup();
-    }
-    release.infer_backend(&opcodes, &registers)?.archs().next()
 }

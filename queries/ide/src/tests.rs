@@ -2,6 +2,7 @@
 
 mod cleanup;
 mod completion;
+mod dump;
 mod findings;
 mod hover;
 mod incremental;

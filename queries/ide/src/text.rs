@@ -8,6 +8,7 @@ use mir_syntax::Span;
 use mir_syntax::stream::{self, DocumentKind};
 
 use crate::Lines;
+use crate::dump::{Dump, is_dump};
 
 /// In bytes.
 pub const LARGEST_FILE: usize = 512 << 20;
@@ -24,7 +25,9 @@ impl fmt::Display for TooLarge {
 #[derive(Clone, Default)]
 pub struct Text {
     lines: Lines,
+    /// None in a pass dump.
     documents: Vec<Document>,
+    dump: Option<Arc<Dump>>,
 }
 
 /// A function, the IR module or the comments between them. The documents of a file tile it.
@@ -52,6 +55,10 @@ impl Text {
         &self.documents
     }
 
+    pub fn dump(&self) -> Option<&Arc<Dump>> {
+        self.dump.as_ref()
+    }
+
     /// The indices of the documents that `span` touches; for an empty span, the one it lies in.
     pub fn documents_in(&self, span: Span) -> Range<usize> {
         let started_by = |offset| self.documents.partition_point(|document| document.start <= offset);
@@ -65,11 +72,14 @@ impl Text {
         }
         let touched = self.documents_in(span);
         if span == self.lines.span() {
-            self.lines = Lines::new(new);
-            self.documents = cut(new, 0, &self.documents);
+            self.read(new);
             return Ok(());
         }
         self.lines.replace(span, new);
+        if self.dump.is_some() {
+            self.read(&self.lines.slice(self.lines.span()));
+            return Ok(());
+        }
         for later in &mut self.documents[touched.end..] {
             later.start = later.start - span.len() as u32 + new.len() as u32;
         }
@@ -81,7 +91,12 @@ impl Text {
             let next = self.documents.get(last);
             let end = next.map_or(self.lines.span().end, |next| next.span().end);
             let replaced = first..self.documents.len().min(last + 1);
-            let fresh = cut(&self.lines.slice(Span { start, end }), start, &self.documents[replaced.clone()]);
+            let text = self.lines.slice(Span { start, end });
+            if is_dump(&text) {
+                self.read(&self.lines.slice(self.lines.span()));
+                return Ok(());
+            }
+            let fresh = cut(&text, start, &self.documents[replaced.clone()]);
             // Once an untouched document starts where it did, all after it are as they were.
             if next.is_none() || fresh.last() == next {
                 self.documents.splice(replaced, fresh);
@@ -89,6 +104,15 @@ impl Text {
             }
             last += last - first;
         }
+    }
+
+    fn read(&mut self, text: &str) {
+        *self = if is_dump(text) {
+            let dump = Dump::new(text);
+            Text { lines: dump.lines.clone(), documents: Vec::new(), dump: Some(Arc::new(dump)) }
+        } else {
+            Text { lines: Lines::new(text), documents: cut(text, 0, &self.documents), dump: None }
+        };
     }
 }
 

@@ -43,8 +43,6 @@ pub(crate) fn parse_dump(text: &str, span: Span, diagnostics: &mut Vec<Diagnosti
     for block in &mut parser.body.blocks {
         block.successor_list.get_or_insert(Span::at(block.header_end));
     }
-    // Metadata is numbered anew for each print, so a number cannot be looked up.
-    parser.body.memory_operands.iter_mut().for_each(|operand| operand.range = None);
     parser.body
 }
 

@@ -89,11 +89,11 @@ impl Module {
         (module, diagnostics)
     }
 
-    /// For IR that stands by itself, as in a pass dump.
-    pub fn of_plain_ir(text: &str) -> Module {
+    /// For a module that a pass has printed. Each print numbers metadata anew, so none of that is kept.
+    pub fn of_dump(text: &str) -> Module {
         let mut module = Module { text: text.into(), ..Module::default() };
         parser::parse(Lexer::new(text, Span::new(0, text.len())), &mut module, &mut Vec::new());
-        module
+        Module { metadata: FxHashMap::default(), ..module }
     }
 
     /// Empty if the file has no module; llc then makes up a function for each name.

@@ -2,6 +2,7 @@
 
 mod cfg;
 mod check;
+mod dump;
 mod explain;
 mod fix;
 mod inputs;
@@ -40,6 +41,8 @@ enum Command {
     Fix(fix::Arguments),
     /// Print each function's control-flow graph for Graphviz
     Cfg(cfg::Arguments),
+    /// Read the output of -print-after-all and its kin
+    Dump(dump::Arguments),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Arguments),
     /// Print a completion script for a shell
@@ -52,6 +55,7 @@ pub fn run() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
         Command::Cfg(arguments) => cfg::run(arguments),
+        Command::Dump(arguments) => dump::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Completions { shell } => completions(shell),
     };

@@ -3,9 +3,9 @@
 use mir_ide::{Action, ActionKind};
 use tower_lsp::lsp_types::*;
 
-use super::cleanups;
 use super::convert::File;
 use super::diagnostics::diagnostic;
+use super::{cleanups, dump};
 
 const KINDS: [(ActionKind, CodeActionKind); 3] = [
     (ActionKind::QuickFix, CodeActionKind::QUICKFIX),
@@ -14,7 +14,8 @@ const KINDS: [(ActionKind, CodeActionKind); 3] = [
 ];
 
 pub fn capability() -> CodeActionProviderCapability {
-    let kinds = KINDS.into_iter().map(|(_, name)| name).chain(cleanups::kinds()).collect();
+    let kinds =
+        KINDS.into_iter().map(|(_, name)| name).chain(cleanups::kinds()).chain([dump::ACTION_KIND]).collect();
     CodeActionOptions { code_action_kinds: Some(kinds), resolve_provider: Some(true), ..Default::default() }
         .into()
 }
@@ -23,6 +24,9 @@ pub fn actions(file: &File, range: Range, only: Option<Vec<CodeActionKind>>) -> 
     let is_wanted = |name: &CodeActionKind| {
         only.as_ref().is_none_or(|only| only.iter().any(|prefix| name.as_str().starts_with(prefix.as_str())))
     };
+    if file.text().dump().is_some() {
+        return dump::actions(file, range, is_wanted);
+    }
     let mut response = Vec::new();
     for (kind, name) in KINDS.iter().filter(|(_, name)| is_wanted(name)) {
         let actions = file.actions(*kind, file.span(range));

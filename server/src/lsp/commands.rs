@@ -15,15 +15,26 @@ use super::{Server, refusal};
 pub const RUN_PASS: &str = "mir-lsp.runPass";
 pub const LIST_PASSES: &str = "mir-lsp.listPasses";
 pub const UPDATE_CHECKS: &str = "mir-lsp.updateChecks";
+pub const DUMP_DIFF: &str = "mir-lsp.dumpDiff";
+pub const DUMP_EXTRACT: &str = "mir-lsp.dumpExtract";
 const LIST_REWRITES: &str = "mir-lsp.listRewrites";
 const PREVIEW_REWRITE: &str = "mir-lsp.previewRewrite";
 const APPLY_REWRITE: &str = "mir-lsp.applyRewrite";
 
 pub fn capability() -> ExecuteCommandOptions {
     ExecuteCommandOptions {
-        commands: [RUN_PASS, LIST_PASSES, UPDATE_CHECKS, LIST_REWRITES, PREVIEW_REWRITE, APPLY_REWRITE]
-            .map(String::from)
-            .into(),
+        commands: [
+            RUN_PASS,
+            LIST_PASSES,
+            UPDATE_CHECKS,
+            LIST_REWRITES,
+            PREVIEW_REWRITE,
+            APPLY_REWRITE,
+            DUMP_DIFF,
+            DUMP_EXTRACT,
+        ]
+        .map(String::from)
+        .into(),
         ..Default::default()
     }
 }
@@ -38,6 +49,8 @@ impl Server {
             LIST_REWRITES => self.list_rewrites(parse(argument)?).await,
             PREVIEW_REWRITE => self.preview_rewrite(parse(argument)?).await,
             APPLY_REWRITE => self.apply_rewrite(parse(argument)?).await,
+            DUMP_DIFF => self.dump_diff(parse(argument)?).await,
+            DUMP_EXTRACT => self.dump_extract(parse(argument)?).await,
             other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
         };
         outcome.map_err(|error| refusal(format!("{error:#}")))

@@ -6,6 +6,7 @@ mod commands;
 mod completion;
 mod convert;
 mod diagnostics;
+mod dump;
 mod files;
 mod frames;
 mod graph;
@@ -83,6 +84,7 @@ fn capabilities(encoding: PositionEncodingKind) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         code_action_provider: Some(actions::capability()),
         definition_provider: Some(OneOf::Left(true)),
+        implementation_provider: Some(true.into()),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
         rename_provider: Some(navigation::rename_capability()),
@@ -168,6 +170,14 @@ impl LanguageServer for Server {
         self.answer(&at.text_document.uri, move |file| navigation::definition(file, at.position)).await
     }
 
+    async fn goto_implementation(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let at = params.text_document_position_params;
+        self.answer(&at.text_document.uri, move |file| dump::history(file, at.position)).await
+    }
+
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let at = params.text_document_position;
         self.answer(&at.text_document.uri, move |file| {
@@ -223,7 +233,10 @@ impl LanguageServer for Server {
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        self.answer(&params.text_document.uri, |file| Some(tokens::tokens(file, None).into())).await
+        self.answer(&params.text_document.uri, |file| {
+            file.may_sweep(file.text().lines().span()).then(|| tokens::tokens(file, None).into())
+        })
+        .await
     }
 
     async fn semantic_tokens_range(
@@ -235,7 +248,7 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.answer(&params.text_document.uri, llc::lenses).await
+        self.answer(&params.text_document.uri, |file| dump::lenses(file).or_else(|| llc::lenses(file))).await
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {

@@ -91,5 +91,7 @@ fn symbol_kind(kind: ItemKind) -> SymbolKind {
         ItemKind::Variable => SymbolKind::VARIABLE,
         ItemKind::Block => SymbolKind::NAMESPACE,
         ItemKind::Constant => SymbolKind::CONSTANT,
+        ItemKind::Change => SymbolKind::EVENT,
+        ItemKind::NoChange => SymbolKind::NULL,
     }
 }

@@ -3,6 +3,7 @@
 mod check;
 mod client;
 mod command;
+mod dump;
 mod editing;
 mod fix;
 mod graph;

@@ -79,7 +79,7 @@ fn reads_the_dialect() {
     assert_eq!(objects, [(true, 0, Some(-8), 0, false), (false, 0, None, 1, true)]);
     assert_eq!(&section[listing.constants[0].value.range()], "<i8 1, i8 2>");
     assert_eq!((listing.jump_tables[0].blocks.len(), listing.live_ins.len()), (2, 2));
-    assert!(listing.has_property("IsSSA") && listing.body.memory_operands[0].range.is_none());
+    assert!(listing.has_property("IsSSA"));
     let assembly = listing.body.instructions[3].operands.iter().map(|id| listing.body.operands[id].kind);
     let words: Vec<_> = assembly
         .filter_map(|kind| if let OperandKind::Immediate(word) = kind { Some(word) } else { None })

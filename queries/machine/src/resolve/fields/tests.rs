@@ -5,12 +5,11 @@ use mir_syntax::ir::Module;
 
 use crate::{Context, Function, Target};
 
-const MODULE: &str =
-    "define void @f() {\n%slot = alloca i8\nret void\n}\n!0 = !{}\n!1 = !DILocation(line: 1, scope: !0)";
+const MODULE: &str = "--- |\n define void @f() { %slot = alloca i8 ret void }\n !0 = !{}\n !1 = !DILocation(line: 1, scope: !0)";
 
 fn check(triple: &str, fields: &str, body: &str, expected: Expect) {
     let target = Target { options: vec![format!("mtriple={triple}")], ..Target::new(triple, "", "") };
-    let context = Context { module: Some(Arc::new(Module::of_plain_ir(MODULE))), ..Context::new(target) };
+    let context = Context { module: Some(Arc::new(Module::parse(MODULE).0)), ..Context::new(target) };
     let function =
         Function::new(format!("name: f\n{fields}\nbody: |\n  bb.0:\n    {body}\n").into(), &context);
     let lines = function

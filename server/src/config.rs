@@ -11,13 +11,23 @@ use mir_ide::Settings;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::releases::Surroundings;
+
 pub const FILE_NAME: &str = "mir-lsp.toml";
 
 /// Finds settings, and reads each folder and each `mir-lsp.toml` once.
 pub struct Resolver {
     overrides: Value,
-    by_folder: HashMap<PathBuf, Arc<Config>>,
+    places: HashMap<PathBuf, Place>,
+    configs: HashMap<Place, Arc<Config>>,
     outside: Arc<Config>,
+}
+
+/// What a folder and those above it hold.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Place {
+    settings_file: Option<PathBuf>,
+    surroundings: Surroundings,
 }
 
 pub struct Config {
@@ -30,44 +40,71 @@ impl Resolver {
     pub fn new(overrides: Value) -> Result<Resolver> {
         let settings = Arc::new(settings(json!({}), &overrides)?);
         let outside = Arc::new(Config { settings, excluded: Gitignore::empty() });
-        Ok(Resolver { overrides, by_folder: HashMap::new(), outside })
+        Ok(Resolver { overrides, places: HashMap::new(), configs: HashMap::new(), outside })
     }
 
-    /// What holds where there is no `mir-lsp.toml`.
+    /// What holds for a text that lies in no folder.
     pub fn outside_projects(&self) -> Arc<Config> {
         self.outside.clone()
     }
 
     /// What holds for the files of `folder`, which is absolute.
     pub fn for_folder(&mut self, folder: &Path) -> Result<Arc<Config>> {
-        if let Some(known) = self.by_folder.get(folder) {
+        let place = self.place(folder);
+        if let Some(known) = self.configs.get(&place) {
             return Ok(known.clone());
         }
-        let file = folder.join(FILE_NAME);
-        let config = if file.is_file() {
-            Arc::new(self.read(&file, folder).with_context(|| file.display().to_string())?)
-        } else if let Some(parent) = folder.parent() {
-            self.for_folder(parent)?
-        } else {
-            self.outside_projects()
-        };
-        self.by_folder.insert(folder.to_owned(), config.clone());
+        let config = Arc::new(self.config(&place)?);
+        self.configs.insert(place, config.clone());
         Ok(config)
     }
 
-    fn read(&self, file: &Path, folder: &Path) -> Result<Config> {
+    fn place(&mut self, folder: &Path) -> Place {
+        if let Some(known) = self.places.get(folder) {
+            return known.clone();
+        }
+        let outer = folder.parent().map(|parent| self.place(parent)).unwrap_or_default();
+        let place = Place {
+            settings_file: Some(folder.join(FILE_NAME)).filter(|file| file.is_file()).or(outer.settings_file),
+            surroundings: outer.surroundings.within(folder),
+        };
+        self.places.insert(folder.to_owned(), place.clone());
+        place
+    }
+
+    fn config(&self, place: &Place) -> Result<Config> {
+        let overrides = &self.outside.settings;
+        let (mut settings, excluded) = match &place.settings_file {
+            Some(file) => self.read(file).with_context(|| file.display().to_string())?,
+            None => (Settings::clone(overrides), Gitignore::empty()),
+        };
+        if !settings.names_built_in_release() {
+            settings.local_release = place.surroundings.release()?;
+        }
+        // Only now is it known which back ends there are. The file is not blamed for a flag.
+        let (llvm, local_release) = (settings.llvm.clone(), settings.local_release);
+        Settings { llvm, local_release, ..Settings::clone(overrides) }
+            .validate_targets()
+            .map_err(anyhow::Error::msg)?;
+        if let Some(file) = &place.settings_file {
+            settings.validate_targets().map_err(|cause| anyhow!("{}: {cause}", file.display()))?;
+        }
+        Ok(Config { settings: Arc::new(settings), excluded })
+    }
+
+    fn read(&self, file: &Path) -> Result<(Settings, Gitignore)> {
         let text = fs::read_to_string(file)?;
         // Only a typed reading of the text knows the line of a wrong key or value.
         toml::from_str::<Settings>(&text).map_err(|error| {
             let before = &text[..error.span().map_or(0, |span| span.start)];
             anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
         })?;
-        let settings = Arc::new(settings(toml::from_str(&text)?, &self.overrides)?);
-        let mut excluded = GitignoreBuilder::new(folder);
+        let settings = settings(toml::from_str(&text)?, &self.overrides)?;
+        let mut excluded = GitignoreBuilder::new(file.parent().unwrap_or(file));
         for pattern in &settings.exclude {
             excluded.add_line(None, pattern)?;
         }
-        Ok(Config { settings, excluded: excluded.build()? })
+        Ok((settings, excluded.build()?))
     }
 }
 

@@ -6,7 +6,9 @@
 mod cli;
 mod config;
 mod diff;
+mod import;
 mod lsp;
+mod releases;
 mod tools;
 
 fn main() -> std::process::ExitCode {

@@ -27,6 +27,11 @@ mir_syntax::codes! {
     ///
     /// The CPU and its features stay unknown. llc would use the machine's own target for this file.
     INFERRED_TARGET = Hint "inferred-target";
+    /// The file is for an LLVM that has no pack, such as trunk, so errors that depend on the release are warnings.
+    ///
+    /// The back ends of the nearest release stand in, and an instruction that does not fit them gives no facts
+    /// and no rewrites. `mir-lsp target import --llvm-config PATH` takes the back ends of your own build.
+    NO_PACK = Hint "no-pack";
     /// A RUN line expects llc to succeed, but llc cannot load the file for that line's target.
     ///
     /// This is reported only where the failure looks intended: the line sends llc's errors to FileCheck, or

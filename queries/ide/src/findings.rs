@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::outline::Part;
 use crate::report::{EVERY_TARGET, Report, TargetSet};
-use crate::{Origin, Settings, Summary, codes, targets};
+use crate::{Origin, Settings, Summary, codes, releases, targets};
 
 /// A diagnostic as the user gets it. Its spans count from the start of the file.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,10 +55,12 @@ pub(crate) fn assemble(
     found.sort_by_key(|(diagnostic, _)| diagnostic.span.start);
     silence::apply(parts, &mut found);
 
-    let errors = found.iter().filter(|(diagnostic, _)| is_refusal(diagnostic));
+    let is_certain = |it: &Diagnostic| is_refusal(it) && !releases::is_doubtful(it.code, summary.release);
+    let errors = found.iter().filter(|(diagnostic, _)| is_certain(diagnostic));
     let refused = errors.fold(0, |refused, (_, targets)| refused | targets);
     let mut lints: Vec<Found> = (test_lines::runs_that_cannot_load(parts, summary, refused).into_iter())
         .chain(test_lines::unused_prefixes(parts, reports))
+        .chain(releases::import_note(found.iter().map(|(diagnostic, _)| diagnostic), summary.release))
         .map(|diagnostic| (diagnostic, EVERY_TARGET))
         .collect();
     lints.sort_by_key(|(diagnostic, _)| diagnostic.span.start);
@@ -86,7 +88,13 @@ fn finding(
     summary: &Summary,
     settings: &Settings,
 ) -> Option<Finding> {
-    let severity = settings.severity(diagnostic.code)?;
+    let mut severity = settings.severity(diagnostic.code)?;
+    if releases::is_doubtful(diagnostic.code, summary.release) {
+        if !settings.levels.contains_key(diagnostic.code.name) {
+            severity = Severity::Warning;
+        }
+        diagnostic.fixes.iter_mut().for_each(|fix| fix.certain = false);
+    }
     let all = &summary.targets;
     let affected: Vec<_> =
         (0..all.len()).filter(|index| set >> index & 1 == 1).map(|index| &all[index]).collect();

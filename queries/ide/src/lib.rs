@@ -24,6 +24,7 @@ mod navigation;
 mod open_file;
 mod outline;
 mod proposals;
+mod releases;
 mod rename;
 mod report;
 mod settings;

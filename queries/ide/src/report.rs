@@ -8,7 +8,7 @@ use mir_syntax::{Diagnostic, Span, run};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{check, contain};
-use crate::{Analysis, Summary, codes};
+use crate::{Analysis, Summary, codes, releases};
 
 /// A bit for each of the summary's targets.
 pub(crate) type TargetSet = u64;
@@ -47,6 +47,7 @@ impl Report {
                     poll();
                     report.add(index, check(&Function::new(text.clone(), &summary.context(choice))));
                 }
+                releases::name_fitting_release(&mut report.diagnostics, &first.function, summary, poll);
                 report.diagnostics.extend(
                     first.proposal_diagnostics(summary, poll).into_iter().map(|it| (it, EVERY_TARGET)),
                 );

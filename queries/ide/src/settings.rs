@@ -8,12 +8,19 @@ use serde::{Deserialize, Deserializer};
 
 use crate::{codes, fix};
 
+pub(crate) const TRUNK: &str = "trunk";
+/// A number further past the newest pack is taken for a slip.
+const MOST_RELEASES_AHEAD: u32 = 10;
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
-    /// The LLVM release to follow; the newest if there is none.
+    /// The LLVM release to follow, or `trunk`.
     #[serde(deserialize_with = "number_or_text")]
     pub llvm: Option<String>,
+    /// That of an imported pack or of the enclosing checkout. It holds unless `llvm` names another.
+    #[serde(skip)]
+    pub local_release: Option<Release>,
     /// Wins over what a file says.
     pub target: TargetSettings,
     /// For a file that names no target.
@@ -44,21 +51,45 @@ pub enum Level {
 }
 
 impl Settings {
-    /// Says which value names something that does not exist.
+    /// Says which value names something that exists in no LLVM.
     pub fn validate(&self) -> Result<(), String> {
-        let release = self.release()?;
-        self.target.validate(release)?;
-        self.default_target.validate(release)?;
+        self.chosen_major()?;
         self.passes.iter().try_for_each(|name| fix::check_name(name))?;
         self.levels.keys().try_for_each(|name| codes::named(name).map(drop))
     }
 
-    pub(crate) fn release(&self) -> Result<Release, String> {
-        let Some(version) = &self.llvm else { return Ok(Release::newest()) };
-        let major = version.split('.').next().and_then(|major| major.parse().ok());
-        major.and_then(Release::built_in).ok_or_else(|| {
-            let known = Release::MAJORS.map(|major| major.to_string()).join(", ");
-            format!("LLVM `{version}` is not known; the built-in releases are {known}")
+    /// Says which triple or CPU the release lacks.
+    pub fn validate_targets(&self) -> Result<(), String> {
+        self.target.validate(self.release())?;
+        self.default_target.validate(self.release())
+    }
+
+    pub fn release(&self) -> Release {
+        let Ok(Some(major)) = self.chosen_major() else {
+            return self.local_release.unwrap_or_else(Release::newest);
+        };
+        let is_meant = |local: &Release| local.major() == major || self.is_trunk() && local.major() > major;
+        Release::built_in(major)
+            .or(self.local_release.filter(is_meant))
+            .unwrap_or_else(|| Release::stand_in(major))
+    }
+
+    /// Whether `llvm` names a built-in release, so that `local_release` does not matter.
+    pub fn names_built_in_release(&self) -> bool {
+        matches!(self.chosen_major(), Ok(Some(major)) if Release::MAJORS.contains(&major))
+    }
+
+    fn is_trunk(&self) -> bool {
+        self.llvm.as_deref() == Some(TRUNK)
+    }
+
+    fn chosen_major(&self) -> Result<Option<u32>, String> {
+        let Some(version) = &self.llvm else { return Ok(None) };
+        let [oldest, .., newest] = Release::MAJORS;
+        let written = version.split('.').next().and_then(|major| major.parse().ok());
+        let major = if self.is_trunk() { Some(newest + 1) } else { written };
+        major.filter(|major| (oldest..=newest + MOST_RELEASES_AHEAD).contains(major)).map(Some).ok_or_else(|| {
+            format!("LLVM `{version}` is not known; {oldest} to {newest} are built in, and `{TRUNK}` reads later ones")
         })
     }
 

@@ -3,6 +3,7 @@
 use mir_target::{Backend, Release};
 use serde::Serialize;
 
+use crate::settings::TRUNK;
 use crate::{Origin, Snapshot};
 
 #[derive(Debug, Serialize)]
@@ -12,7 +13,8 @@ pub struct Status {
     pub target: Option<TargetStatus>,
     /// How many more the RUN lines name.
     pub other_targets: usize,
-    pub llvm: &'static str,
+    /// Such as `22.1.8`, `22.1.8 (imported)` or `23 (with the back ends of 22.1.8)`.
+    pub llvm: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -55,7 +57,7 @@ impl Snapshot {
             },
             is_fallback: matches!(first.origin, Origin::Default | Origin::Inferred),
         });
-        Status { target, other_targets: summary.targets.len() - 1, llvm: summary.release.version() }
+        Status { target, other_targets: summary.targets.len() - 1, llvm: summary.release.to_string() }
     }
 
     /// Apart from the status because it unpacks every back end.
@@ -63,7 +65,10 @@ impl Snapshot {
         TargetChoices {
             triples: self.summary().release.backends().flat_map(Backend::archs).collect(),
             cpus: self.backend().into_iter().flat_map(Backend::cpus).collect(),
-            llvm: Release::MAJORS.iter().rev().map(u32::to_string).collect(),
+            llvm: [TRUNK.into()]
+                .into_iter()
+                .chain(Release::MAJORS.iter().rev().map(u32::to_string))
+                .collect(),
         }
     }
 

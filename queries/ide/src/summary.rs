@@ -15,6 +15,8 @@ use crate::targets::{self, Choice};
 #[derive(Clone)]
 pub struct Summary {
     pub release: Release,
+    /// Whether it is the newest only because nothing chose another.
+    pub(crate) release_is_a_guess: bool,
     /// Each distinct target, at least one. Hovers, facts and rewrites are for the first.
     pub targets: Vec<Choice>,
     pub module: Option<Arc<Module>>,
@@ -30,7 +32,7 @@ impl Summary {
         functions: impl Iterator<Item = &'a str>,
         settings: &Settings,
     ) -> Summary {
-        let release = settings.release().unwrap_or_else(|_| Release::newest());
+        let release = settings.release();
         let targets = targets::choose(outlines, module.as_deref(), functions, settings, release);
         let mut positions = FxHashMap::default();
         if module.is_none() {
@@ -40,7 +42,8 @@ impl Summary {
                 positions.entry(name.to_string()).or_insert(position);
             }
         }
-        Summary { release, targets, module, functions: Arc::new(positions) }
+        let release_is_a_guess = settings.llvm.is_none() && settings.local_release.is_none();
+        Summary { release, release_is_a_guess, targets, module, functions: Arc::new(positions) }
     }
 
     pub(crate) fn context(&self, choice: &Choice) -> Context {
@@ -57,6 +60,7 @@ impl PartialEq for Summary {
     fn eq(&self, other: &Summary) -> bool {
         let identity = |summary: &Summary| summary.module.as_ref().map(Arc::as_ptr);
         self.release == other.release
+            && self.release_is_a_guess == other.release_is_a_guess
             && self.targets == other.targets
             && identity(self) == identity(other)
             && self.functions == other.functions

@@ -6,6 +6,8 @@ use mir_syntax::ir::{Global, Module};
 use mir_target::{Release, Subtarget};
 use rustc_hash::FxHashMap;
 
+use crate::Function;
+
 #[derive(Clone)]
 pub struct Context {
     pub release: Release,
@@ -43,6 +45,13 @@ impl Context {
             None => self.release.subtarget(triple, cpu, features),
         };
         subtarget.unwrap_or_else(|| self.release.generic())
+    }
+}
+
+impl Function {
+    /// The subtarget that it would have in another release.
+    pub fn subtarget_in(&self, release: Release) -> Subtarget {
+        Context { release, ..self.context.clone() }.subtarget(self.ir())
     }
 }
 

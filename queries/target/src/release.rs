@@ -1,6 +1,6 @@
 //! One LLVM build: its back ends and what they share.
 
-use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::{Mutex, OnceLock};
 
 use crate::backend::{Backend, BackendData, Pass};
@@ -20,7 +20,7 @@ pub(crate) static PACKS: [&[u8]; Release::MAJORS.len()] = [
 pub struct Release(&'static ReleaseData);
 
 struct ReleaseData {
-    contents: Contents,
+    contents: &'static Contents,
     major: u32,
     basis: Basis,
     backends: Vec<OnceLock<BackendData>>,
@@ -32,7 +32,7 @@ struct ReleaseData {
 pub enum Basis {
     BuiltIn,
     Imported,
-    /// The nearest built-in pack stands in for an LLVM that has none, so any fact may be out of date.
+    /// The pack of another release stands in for an LLVM that has none, so any fact may be out of date.
     StandIn,
 }
 
@@ -50,27 +50,46 @@ impl Release {
         Self::MAJORS.iter().position(|&known| known == major).map(Self::built_in_at)
     }
 
+    /// The latest first. Each is opened only when it is reached.
+    pub fn all_built_in() -> impl Iterator<Item = Self> {
+        (0..PACKS.len()).rev().map(Self::built_in_at)
+    }
+
     /// Stands in for an LLVM without a pack, such as trunk: its syntax with the nearest release's back ends.
     pub fn stand_in(major: u32) -> Self {
-        static MADE: Mutex<BTreeMap<u32, Release>> = Mutex::new(BTreeMap::new());
         let nearest = Self::MAJORS.iter().position(|&known| known >= major).unwrap_or(PACKS.len() - 1);
+        Self::built_in_at(nearest).standing_in_for(major)
+    }
+
+    /// These back ends with the syntax of another release.
+    pub fn standing_in_for(self, major: u32) -> Self {
+        static MADE: Mutex<Vec<Release>> = Mutex::new(Vec::new());
         let mut made = MADE.lock().expect("making a release does not panic");
-        *made.entry(major).or_insert_with(|| Self::new(embedded(nearest), Some(major), Basis::StandIn))
+        let is_it = |known: &&Self| std::ptr::eq(known.0.contents, self.0.contents) && known.major() == major;
+        made.iter().find(is_it).copied().unwrap_or_else(|| {
+            let fresh = Self::new(self.0.contents, major, Basis::StandIn);
+            made.push(fresh);
+            fresh
+        })
     }
 
     /// Reads an imported pack, which then stays in memory.
     pub fn from_pack(bytes: Vec<u8>) -> Result<Self, PackError> {
         pack::verify(&bytes)?;
-        Ok(Self::new(pack::read(bytes.leak())?, None, Basis::Imported))
+        Ok(Self::of(pack::read(bytes.leak())?, Basis::Imported))
     }
 
     fn built_in_at(index: usize) -> Self {
         static MADE: [OnceLock<Release>; PACKS.len()] = [const { OnceLock::new() }; PACKS.len()];
-        *MADE[index].get_or_init(|| Self::new(embedded(index), None, Basis::BuiltIn))
+        *MADE[index].get_or_init(|| Self::of(embedded(index), Basis::BuiltIn))
     }
 
-    fn new(contents: Contents, major: Option<u32>, basis: Basis) -> Self {
-        let major = major.unwrap_or(contents.major);
+    fn of(contents: Contents, basis: Basis) -> Self {
+        let contents = Box::leak(Box::new(contents));
+        Self::new(contents, contents.major, basis)
+    }
+
+    fn new(contents: &'static Contents, major: u32, basis: Basis) -> Self {
         let backends = contents.backends.iter().map(|_| OnceLock::new()).collect();
         Self(Box::leak(Box::new(ReleaseData { contents, major, basis, backends, shared: OnceLock::new() })))
     }
@@ -159,6 +178,17 @@ impl Release {
         Backend(
             self.0.backends[index].get_or_init(|| BackendData::new(self, &entry.name, entry.tables.unpack())),
         )
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let version = self.version();
+        match self.basis() {
+            Basis::BuiltIn => write!(formatter, "{version}"),
+            Basis::Imported => write!(formatter, "{version} (imported)"),
+            Basis::StandIn => write!(formatter, "{} (with the back ends of {version})", self.major()),
+        }
     }
 }
 

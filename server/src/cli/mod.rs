@@ -7,6 +7,7 @@ mod explain;
 mod fix;
 mod inputs;
 mod report;
+mod target;
 mod terminal;
 
 use std::io::Write;
@@ -43,6 +44,9 @@ enum Command {
     Cfg(cfg::Arguments),
     /// Read the output of -print-after-all and its kin
     Dump(dump::Arguments),
+    /// List the known back ends, or import those of your own LLVM
+    #[command(subcommand)]
+    Target(target::Arguments),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Arguments),
     /// Print a completion script for a shell
@@ -56,6 +60,7 @@ pub fn run() -> ExitCode {
         Command::Fix(arguments) => fix::run(arguments),
         Command::Cfg(arguments) => cfg::run(arguments),
         Command::Dump(arguments) => dump::run(arguments),
+        Command::Target(arguments) => target::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Completions { shell } => completions(shell),
     };

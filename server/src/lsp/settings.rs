@@ -10,6 +10,7 @@ use tower_lsp::lsp_types::{ConfigurationItem, MessageType, Registration, Url};
 
 use super::Server;
 use crate::config::{self, Resolver};
+use crate::releases;
 use crate::tools::Tools;
 
 const SECTION: &str = "mir-lsp";
@@ -69,12 +70,12 @@ impl Server {
         {
             return;
         }
+        let watchers = [config::FILE_NAME, releases::PACK, releases::VERSION_FILE]
+            .map(|name| json!({"globPattern": format!("**/{name}")}));
         let registration = Registration {
             id: config::FILE_NAME.into(),
             method: "workspace/didChangeWatchedFiles".into(),
-            register_options: Some(
-                json!({"watchers": [{"globPattern": format!("**/{}", config::FILE_NAME)}]}),
-            ),
+            register_options: Some(json!({"watchers": watchers})),
         };
         // If the editor declines, the next save picks the change up.
         let _ = self.client.register_capability(vec![registration]).await;

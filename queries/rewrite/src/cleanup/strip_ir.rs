@@ -41,7 +41,9 @@ fn strip_function(function: &Function, needs: &mut Needs) -> Vec<TextEdit> {
     let mut edits = strip_fields(function);
     for block in function.blocks() {
         let syntax = block.syntax();
-        if let Some(reference) = syntax.ir_block.map(|id| function.body.references[id]).filter(|it| it.span != it.name) {
+        if let Some(reference) =
+            syntax.ir_block.map(|id| function.body.references[id]).filter(|it| it.span != it.name)
+        {
             edits.push(TextEdit::delete(with_delimiters(&function.text, reference.span)));
         }
         for instruction in block.instructions() {
@@ -60,7 +62,10 @@ fn strip_function(function: &Function, needs: &mut Needs) -> Vec<TextEdit> {
                 let name = Span { start: occurrence.digits(&function.text).end, ..occurrence.span };
                 renamings.extend((!name.is_empty() && !is_removed(name)).then(|| TextEdit::delete(name)));
             }
-            Symbol::Ir(_) if function.block_at(occurrence.span.start).is_some_and(|it| it.syntax().label.touches(occurrence.span.start)) => {}
+            Symbol::Ir(_)
+                if function
+                    .block_at(occurrence.span.start)
+                    .is_some_and(|it| it.syntax().label.touches(occurrence.span.start)) => {}
             Symbol::Ir(_) | Symbol::MachineMetadata(_) if !is_removed(occurrence.span) => {
                 renamings.extend(needs.add(function, occurrence));
             }

@@ -1,6 +1,7 @@
 //! The back ends by name, and the little of their subtargets that the extractor cannot record.
 
 mod amdgpu;
+mod arm;
 mod x86;
 
 use std::borrow::Cow;
@@ -69,9 +70,11 @@ impl Family {
     }
 }
 
-/// The triple without the CPU that its architecture may name, and that CPU.
+/// The triple as the packs spell it, and the CPU that its architecture may name.
 pub(crate) fn plain_triple(triple: &str) -> (Cow<'_, str>, String) {
-    amdgpu::split_subarch(triple).map_or((triple.into(), String::new()), |(plain, cpu)| (plain.into(), cpu))
+    let respelled =
+        amdgpu::split_subarch(triple).or_else(|| Some((arm::respell_big_endian(triple)?, String::new())));
+    respelled.map_or((triple.into(), String::new()), |(plain, cpu)| (plain.into(), cpu))
 }
 
 /// The features that a string such as `+a,-b` turns on and off, in order.

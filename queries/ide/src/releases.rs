@@ -1,0 +1,114 @@
+//! What to say when the LLVM in use may not be the user's.
+
+use mir_machine::{Context, Function, Signature, codes as resolving};
+use mir_syntax::{Code, Diagnostic, Severity};
+use mir_target::{Basis, Release};
+
+use crate::analysis::check;
+use crate::report::TargetSet;
+use crate::{Summary, codes};
+
+/// The errors that mean the same in any LLVM.
+const TIMELESS: [&str; 12] = [
+    "duplicate-function",
+    "duplicate-key",
+    "hash-comment",
+    "internal-error",
+    "invalid-ir",
+    "invalid-phi",
+    "missing-class",
+    "not-mir",
+    "redefinition",
+    "syntax",
+    "undefined-reference",
+    "yaml",
+];
+
+/// In bytes. A larger function is checked for another release only if its first error points there.
+const LARGEST_TRIED_BLINDLY: usize = 32 << 10;
+
+/// Whether `release` only stands in for the user's LLVM, which may well not report this.
+pub(crate) fn is_doubtful(code: &Code, release: Release) -> bool {
+    release.basis() == Basis::StandIn && code.severity == Severity::Error && !TIMELESS.contains(&code.name)
+}
+
+/// The one note that explains a file's doubtful errors, at the first of them.
+pub(crate) fn import_note<'a>(
+    mut found: impl Iterator<Item = &'a Diagnostic>,
+    release: Release,
+) -> Option<Diagnostic> {
+    let first = found.find(|it| is_doubtful(it.code, release))?;
+    let message = format!(
+        "this file is for LLVM {} but is checked with the back ends of {}, so errors that depend on the \
+         release are warnings; `mir-lsp target import --llvm-config PATH` takes those of your own build",
+        release.major(),
+        release.version()
+    );
+    Some(Diagnostic::new(&codes::NO_PACK, first.span, message))
+}
+
+/// Where the user has not fixed the release, tells a function's errors of another one in which it has none.
+/// `function` is for the first target.
+pub(crate) fn name_fitting_release(
+    found: &mut [(Diagnostic, TargetSet)],
+    function: &Function,
+    summary: &Summary,
+    poll: &dyn Fn(),
+) {
+    let is_error = |diagnostic: &Diagnostic| diagnostic.code.severity == Severity::Error;
+    let errors = || found.iter().filter(|(diagnostic, _)| is_error(diagnostic));
+    let Some((first, targets)) = errors().next() else { return };
+    if !summary.release_is_a_guess
+        || summary.targets.iter().all(|choice| choice.expects_failure)
+        || errors().any(|(error, _)| TIMELESS.contains(&error.code.name))
+    {
+        return;
+    }
+    let is_worth_trying = |&release: &Release| {
+        let differs = (targets & 1 == 1).then(|| differs_at(first, function, release)).flatten();
+        differs.unwrap_or(function.text.len() <= LARGEST_TRIED_BLINDLY)
+    };
+    let fits = |&release: &Release| {
+        summary.targets.iter().all(|choice| {
+            poll();
+            let has_backend = |release: Release| release.backend_for(&choice.target.triple).is_some();
+            let context = Context { release, ..summary.context(choice) };
+            has_backend(release) == has_backend(summary.release)
+                && !check(&Function::new(function.text.clone(), &context)).iter().any(is_error)
+        })
+    };
+    let others = Release::all_built_in().filter(|&other| other != summary.release);
+    let Some(major) = others.filter(is_worth_trying).find(fits).map(Release::major) else { return };
+    let advice = format!(
+        " (the function is right for LLVM {major}, which `--llvm {major}` or the `llvm` setting chooses)"
+    );
+    found.iter_mut().filter(|(it, _)| is_error(it)).for_each(|(error, _)| error.message += &advice);
+}
+
+/// Whether `other` differs in what `error` is about, if a look-up can tell. That spares most slips a second check.
+fn differs_at(error: &Diagnostic, function: &Function, other: Release) -> Option<bool> {
+    use mir_syntax::codes::{INVALID_VALUE, OTHER_RELEASE, UNKNOWN_KEY};
+    use mir_verify::codes::{OPERAND_CLASS, OPERAND_COUNT};
+    let is = |codes: &[&Code]| codes.contains(&error.code);
+    if is(&[&OTHER_RELEASE, &UNKNOWN_KEY, &INVALID_VALUE]) {
+        return Some(true);
+    }
+    let name = function.text[error.span].trim_start_matches('$');
+    let there = || function.subtarget_in(other);
+    if is(&[&resolving::UNKNOWN_OPCODE]) {
+        Some(there().opcode(name).is_some())
+    } else if is(&[&resolving::UNKNOWN_REGISTER]) {
+        Some(there().register(name).is_some())
+    } else if is(&[&resolving::UNKNOWN_CLASS]) {
+        Some(there().class(name).is_some() || there().bank(name).is_some())
+    } else if is(&[&resolving::MISSING_IMPLICIT_OPERAND, &OPERAND_COUNT, &OPERAND_CLASS]) {
+        let (desc, there) = (function.instruction_at(error.span.start)?.desc()?, there());
+        let Some(opcode) = there.opcode(desc.name()) else { return Some(false) };
+        let has_changed =
+            Signature::new(there, there.desc(opcode)) != Signature::new(function.subtarget, desc);
+        // A class may keep its name and change its registers.
+        (has_changed || !is(&[&OPERAND_CLASS])).then_some(has_changed)
+    } else {
+        None
+    }
+}

@@ -14,6 +14,7 @@ pub use mir_syntax::dump::{Section, is_dump};
 use mir_syntax::ir::Module;
 use mir_syntax::{Diagnostic, Span};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub(crate) use self::editor::history_section;
 pub use self::extract::Extract;
@@ -23,6 +24,8 @@ use crate::{Analysis, Finding, Lines, Settings, Summary, codes};
 
 /// The most bytes of a dump that one question from an editor has read.
 pub(crate) const LARGEST_SWEEP: usize = 2 << 20;
+/// Even at `-O0` a pipeline has more passes over machine code.
+const MOST_CHOSEN_PASSES: usize = 16;
 
 /// Sections are known by their position among those of machine code.
 pub struct Dump {
@@ -30,13 +33,17 @@ pub struct Dump {
     pub sections: Vec<Section>,
     modules: Vec<Span>,
     complaints: Vec<Complaint>,
+    /// Whether it has too many passes to be of a chosen few, as from `-print-after=`.
+    has_every_pass: bool,
 }
 
 impl Dump {
     pub fn new(text: &str) -> Dump {
         let index = || (dump::sections(text), dump::modules(text), dump::complaints(text));
         let (lines, (sections, modules, complaints)) = rayon::join(|| Lines::new(text), index);
-        Dump { lines, sections, modules, complaints }
+        let passes: FxHashSet<_> = sections.iter().map(|section| &section.banner.title).collect();
+        let has_every_pass = passes.len() > MOST_CHOSEN_PASSES;
+        Dump { lines, sections, modules, complaints, has_every_pass }
     }
 
     pub fn section_at(&self, offset: u32) -> Option<usize> {
@@ -60,7 +67,7 @@ impl Dump {
 
     /// "after Greedy Register Allocator (greedy)"
     pub fn heading(&self, section: usize) -> String {
-        let Banner { is_before, title, id } = &self.sections[section].banner;
+        let Banner { is_before, title, id, .. } = &self.sections[section].banner;
         let id = id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
         match (title.is_empty(), is_before) {
             (true, _) => "no pass named".into(),
@@ -69,15 +76,20 @@ impl Dump {
         }
     }
 
-    /// The pass that is to thank for what is new in a section, as far as the dump tells.
-    pub fn cause(&self, section: usize) -> String {
+    /// The pass that made what is new in a section, as far as the dump tells, with its name between `quote`s.
+    pub fn cause(&self, section: usize, quote: &str) -> String {
         let Section { banner, previous, .. } = &self.sections[section];
-        let earlier = previous.map(|previous| &self.sections[previous].banner).filter(|it| it.is_before);
-        match earlier {
+        let begun = previous.map(|previous| &self.sections[previous].banner).filter(|it| it.is_before);
+        let name = |banner: &Banner| format!("{quote}{}{quote}", banner.pass());
+        let is_exact = self.has_every_pass || banner.is_of_change;
+        match begun {
             _ if banner.title.is_empty() => "an unnamed pass".into(),
-            _ if !banner.is_before => banner.pass().into(),
-            Some(earlier) => earlier.pass().into(),
-            None => format!("the passes before {}", banner.pass()),
+            Some(begun) if banner.is_before && is_exact => name(begun),
+            Some(begun) if banner.is_before => format!("{} or a later pass", name(begun)),
+            None if banner.is_before => format!("a pass before {}", name(banner)),
+            Some(begun) if begun.title == banner.title => name(banner),
+            _ if is_exact => name(banner),
+            _ => format!("{} or an earlier pass", name(banner)),
         }
     }
 
@@ -101,7 +113,8 @@ impl Dump {
     pub(crate) fn findings(&self, settings: &Settings) -> Vec<Finding> {
         let cut =
             self.sections.iter().enumerate().filter(|(_, section)| !section.is_whole).map(|(at, section)| {
-                let message = format!("this print of `{}` breaks off before its end", section.function);
+                let message =
+                    format!("this print of `{}` is cut off, or mixed with another", section.function);
                 (Diagnostic::new(&codes::UNREADABLE_DUMP, section.name, message), Some(at))
             });
         self.in_order(self.complaints().into_iter().chain(cut), settings)

@@ -32,7 +32,7 @@ pub struct Section {
     pub name: Span,
     pub function: Box<str>,
     pub banner: Banner,
-    /// Whether it reaches its `# End machine code`. Nothing can be concluded from one that does not.
+    /// Whether it reaches its `# End machine code` unmixed with another. If not, nothing can be concluded.
     pub is_whole: bool,
     /// The whole section of the same function that comes before it.
     pub previous: Option<usize>,
@@ -44,6 +44,8 @@ pub struct Section {
 pub struct Banner {
     /// Whether it was printed before its pass ran.
     pub is_before: bool,
+    /// Whether it is from `-print-changed`, which misses no pass that does anything.
+    pub is_of_change: bool,
     /// `Machine Common Subexpression Elimination`; empty if there is no banner.
     pub title: Box<str>,
     /// `machine-cse`, which the new pass manager does not print.
@@ -77,8 +79,13 @@ pub fn sections(text: &str) -> Vec<Section> {
         let function = rest.rsplit_once(':').map_or(rest, |(name, _)| name);
         let name = Span::new(0, function.len()).shifted((header + HEADER.len()) as u32);
         let limit = headers.peek().map_or(text.len(), |&next| line_start(text, next));
-        let footer = footers.find(&text.as_bytes()[header..limit]).map(|at| header + at);
-        let footer = footer.filter(|at| text[at + FOOTER.len()..].starts_with(function));
+        let mut ends = footers.find_iter(&text.as_bytes()[header..limit]).map(|at| header + at);
+        let is_own = |at: &usize| {
+            let rest = text[at + FOOTER.len()..].strip_prefix(function);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        // A second end shows that two compilers wrote at once, and so that some lines are the other's.
+        let footer = ends.next().filter(is_own).filter(|_| ends.next().is_none());
         let floor = sections.last().map_or(0, |last| last.span.end as usize);
         let (start, banner) = banner_before(text, floor, line_start(text, header));
         let end = footer.map_or_else(|| next_line(text, header), |footer| next_line(text, footer));
@@ -239,5 +246,6 @@ fn read_banner(line: &str) -> Option<Banner> {
     let named =
         name.strip_suffix(')').and_then(|name| name.rsplit_once(" (")).filter(|(_, id)| !id.contains(' '));
     let (title, id) = named.map_or((name, None), |(title, id)| (title, Some(id).filter(|id| !id.is_empty())));
-    Some(Banner { is_before: moment == "Before", title: title.into(), id: id.map(Into::into) })
+    let is_of_change = line.starts_with(BANNER);
+    Some(Banner { is_before: moment == "Before", is_of_change, title: title.into(), id: id.map(Into::into) })
 }

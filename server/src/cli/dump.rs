@@ -240,7 +240,7 @@ fn history(dump: &Dump, events: &[Event], format: Format) -> Result<()> {
                 Format::Json => terminal::json_line(
                     out,
                     &json!({
-                        "event": event.kind.word(), "pass": dump.cause(event.section), "section": section,
+                        "event": event.kind.word(), "pass": dump.cause(event.section, ""), "section": section,
                         "line": line, "code": event.code,
                     }),
                 ),

@@ -27,7 +27,7 @@ pub fn lenses(file: &File) -> Option<Vec<CodeLens>> {
     let has_diff = |(_, it): &(_, &Section)| it.is_whole && it.is_changed && it.previous.is_some();
     let lenses = dump.sections.iter().enumerate().filter(has_diff).map(|(position, section)| {
         let range = file.range(Span::at(section.span.start));
-        let title = format!("Show what {} changed", dump.cause(position));
+        let title = format!("Show what {} changed", dump.cause(position, ""));
         CodeLens { range, command: Some(command(file, title, DUMP_DIFF, range)), data: None }
     });
     Some(lenses.collect())
@@ -57,7 +57,7 @@ impl Server {
             let previous = previous.ok_or("this is the function's first section")?;
             let (name, before, after) = (function.to_string(), dump.code(previous), dump.code(position));
             Ok((
-                dump.cause(position),
+                dump.cause(position, ""),
                 Vec::from_iter(is_changed.then_some(ChangedFunction { name, before, after })),
             ))
         };

@@ -51,7 +51,7 @@ fn lists_compares_and_follows() {
     expect![[r#"
         present after `isel` (section 1, line 4)
             %0:gr32 = MOV32ri 0
-        changed by `peephole-opt` (section 3, line 16)
+        changed by `peephole-opt` or an earlier pass (section 3, line 16)
             %0:gr32 = MOV32r0 implicit-def dead $eflags
     "#]]
     .assert_eq(&history);
@@ -101,7 +101,7 @@ fn an_editor_gets_lenses_actions_and_histories() {
         client.request("workspace/executeCommand", command)
     };
     let diff = run("textDocument/codeLens", json!({"textDocument": document}), "/0/command");
-    assert_eq!(diff["title"], "peephole-opt");
+    assert_eq!(diff["title"], "peephole-opt or an earlier pass");
     assert!(diff["diff"].as_str().unwrap().contains("\n-  %0:gr32 = MOV32ri 0\n+  %0:gr32 = MOV32r0"));
     let params =
         json!({"textDocument": document, "range": range((3, 0), (3, 0)), "context": {"diagnostics": []}});

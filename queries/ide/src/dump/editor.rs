@@ -121,7 +121,7 @@ impl Dump {
             EventKind::Present => {
                 format!("present {} `{}`", if banner.is_before { "before" } else { "after" }, banner.pass())
             }
-            kind => format!("{} by `{}`", kind.word(), self.cause(event.section)),
+            kind => format!("{} by {}", kind.word(), self.cause(event.section, "`")),
         }
     }
 }

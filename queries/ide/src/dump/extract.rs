@@ -4,15 +4,18 @@ mod amdgpu;
 mod body;
 mod fields;
 mod module;
+mod run_line;
 
 use std::collections::BTreeSet;
 
+use mir_machine::Target;
 use mir_machine::codes::MISSING_IMPLICIT_OPERAND;
-use mir_syntax::dump::{Banner, Listing};
+use mir_syntax::dump::Listing;
 use mir_syntax::{Severity, apply_edits};
+use mir_target::Family;
 
 use super::Dump;
-use crate::{Origin, Settings, Summary, batch};
+use crate::{Origin, Settings, batch};
 
 pub struct Extract {
     pub text: String,
@@ -36,7 +39,7 @@ impl Dump {
         }
         let listing = Listing::parse(&self.text(section), &mut Vec::new());
         let mut notes = Notes::new();
-        let run = self.run_line(section, &summary, &mut notes);
+        let pass = self.next_pass(section, function.subtarget.backend(), &mut notes);
         let mut text = module::write(&function, &mut notes);
         text += "---\n";
         text += &fields::write(&function, &listing, &mut notes);
@@ -48,8 +51,20 @@ impl Dump {
             let findings = batch::check(text, &settings).into_iter();
             findings.filter(|finding| finding.severity == Severity::Error).map(|finding| finding.diagnostic)
         };
+        let mut target = summary.targets[0].target.clone();
+        if summary.targets[0].origin == Origin::Inferred {
+            notes.insert("the triple is inferred from the opcodes".into());
+        }
+        if function.ir().is_none() && target.cpu.is_empty() {
+            notes.insert("the dump does not show the CPU; set it if it matters to the pass".into());
+            if function.subtarget.family() == Family::Amdgpu {
+                let with = |cpu: &&str| Target { cpu: cpu.to_string(), ..target.clone() };
+                let faults = |target: &Target| errors(&(run_line::write(target, pass) + &text)).count();
+                target = amdgpu::GENERATIONS.iter().map(with).min_by_key(faults).unwrap_or(target);
+            }
+        }
+        let text = run_line::write(&target, pass) + &text;
         // Passes may drop or narrow an implicit operand that llc insists on when it reads a file.
-        let text = run + &text;
         let lacks: Vec<_> = errors(&text).filter(|error| error.code == &MISSING_IMPLICIT_OPERAND).collect();
         if !lacks.is_empty() {
             notes.insert("implicit operands are written as llc needs to read them".into());
@@ -66,47 +81,5 @@ impl Dump {
             notes.iter().map(|note| format!("# Note: {}.\n", note.replace(char::is_control, " "))).collect();
         let (run, rest) = text.split_once('\n').unwrap_or_default();
         Ok(Extract { text: format!("{run}\n{comments}\n{rest}"), notes })
-    }
-
-    fn run_line(&self, section: usize, summary: &Summary, notes: &mut Notes) -> String {
-        let choice = &summary.targets[0];
-        if choice.origin == Origin::Inferred {
-            notes.insert("the triple is inferred from the opcodes, and the CPU is not known".into());
-        }
-        let known = summary
-            .release
-            .backend_for(&choice.target.triple)
-            .into_iter()
-            .flat_map(|backend| backend.passes());
-        let mut known = known.chain(summary.release.passes());
-        let next = self.next_pass(section);
-        let pass = next.and_then(|next| {
-            next.id.as_deref().or_else(|| Some(&known.find(|pass| *pass.title == *next.title)?.name))
-        });
-        if pass.is_none() {
-            let what = next
-                .map_or("the next pass".into(), |next| format!("the `-run-pass` name of `{}`", next.title));
-            notes.insert(format!("the dump does not show {what}"));
-        }
-        let target = &choice.target;
-        let options = [
-            ("mtriple", &*target.triple),
-            ("mcpu", &target.cpu),
-            ("mattr", &target.features),
-            ("run-pass", pass.unwrap_or("none")),
-        ];
-        // These come from the dump's text, and lit hands the line to a shell.
-        let is_plain = |character: &char| character.is_ascii_alphanumeric() || "-_.,+".contains(*character);
-        let options = options.iter().filter(|(_, value)| !value.is_empty());
-        let options = options
-            .map(|(name, value)| format!(" -{name}={}", value.chars().filter(is_plain).collect::<String>()));
-        format!("# RUN: llc{} -o - %s\n", options.collect::<String>())
-    }
-
-    fn next_pass(&self, section: usize) -> Option<&Banner> {
-        let own = &self.sections[section];
-        let next = || self.sections[section + 1..].iter().find(|later| later.function == own.function);
-        Some(&if own.banner.is_before { own } else { next()? }.banner)
-            .filter(|banner| !banner.title.is_empty())
     }
 }

@@ -10,15 +10,38 @@ use mir_target::Release;
 /// How many bytes of code are read.
 const SAMPLE: usize = 64 << 10;
 
-/// For a back end of two widths, whose wider one is the default: the narrow architecture, its word load
-/// and store, and opcodes that only the wide one has.
-const NARROW: [(&str, [&str; 2], &[&str]); 2] = [
-    (
-        "riscv32",
-        ["LW", "SW"],
-        &["LD", "SD", "LWU", "ADDIW", "ADDW", "SUBW", "MULW", "SLLIW", "SRLIW", "SRAIW"],
-    ),
-    ("loongarch32", ["LD_W", "ST_W"], &["LD_D", "ST_D", "ADDI_D", "ADD_D", "SLLI_D"]),
+/// The narrow architecture of a back end whose wide one is the default.
+struct Narrow {
+    arch: &'static str,
+    /// Each group of opcodes speaks for it, if all of the group are seen.
+    signs: &'static [&'static [&'static str]],
+    /// Opcodes that only the wide one has.
+    wide: &'static [&'static str],
+}
+
+const NARROW: [Narrow; 3] = [
+    Narrow {
+        arch: "riscv32",
+        signs: &[&["LW", "SW"]],
+        wide: &["LD", "SD", "LWU", "ADDIW", "ADDW", "SUBW", "MULW", "SLLIW", "SRLIW", "SRAIW"],
+    },
+    Narrow {
+        arch: "loongarch32",
+        signs: &[&["LD_W", "ST_W"]],
+        wide: &["LD_D", "ST_D", "ADDI_D", "ADD_D", "SLLI_D"],
+    },
+    Narrow {
+        arch: "i386",
+        signs: &[
+            &["ADJCALLSTACKDOWN32"],
+            &["CALLpcrel32"],
+            &["JMP32r"],
+            &["MOVPC32r"],
+            &["PUSH32r"],
+            &["RET32"],
+        ],
+        wide: &["ADJCALLSTACKDOWN64", "MOV64rm", "MOV64rr", "RET64"],
+    },
 ];
 
 /// `functions` are function documents or sections of a dump.
@@ -40,8 +63,8 @@ pub(super) fn arch<'a>(functions: impl Iterator<Item = &'a str>, release: Releas
     let backend = release.infer_backend(&Vec::from_iter(opcodes.clone()), &Vec::from_iter(registers))?;
     let is_seen = |name: &&str| opcodes.contains(name);
     let is_narrow = |arch: &&str| {
-        NARROW.iter().any(|(narrow, words, wide)| {
-            narrow == arch && words.iter().all(is_seen) && !wide.iter().any(is_seen)
+        NARROW.iter().any(|Narrow { arch: narrow, signs, wide }| {
+            narrow == arch && signs.iter().any(|group| group.iter().all(is_seen)) && !wide.iter().any(is_seen)
         })
     };
     backend.archs().find(is_narrow).or_else(|| backend.archs().next())

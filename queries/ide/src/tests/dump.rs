@@ -14,7 +14,7 @@ const MODULE: &str = "*** IR Dump After Lowering (lower) ***\n; ModuleID = 'a.c'
 
 fn section(pass: &str, properties: &str, lines: &str) -> String {
     format!(
-        "# *** IR Dump After A Pass ({pass}) ***:\n# Machine code for function f: {properties}\n{lines}\n\n\
+        "*** IR Dump After A Pass ({pass}) on f ***\n# Machine code for function f: {properties}\n{lines}\n\n\
          # End machine code for function f.\n\n"
     )
 }
@@ -96,6 +96,22 @@ fn an_instruction_has_one_history_from_wherever_it_is_asked() {
 }
 
 #[test]
+fn a_dump_of_chosen_passes_does_not_blame_them_for_the_others() {
+    let print = |banner: &str| {
+        let print = section("", "IsSSA", "bb.0:");
+        format!("# *** IR Dump {banner} ***:\n{}", print.split_once('\n').unwrap().1)
+    };
+    let causes = |text: String| {
+        let dump = Dump::new(&text);
+        (1..5).map(|section| dump.cause(section, "")).collect::<Vec<_>>()
+    };
+    let chosen = ["After a", "After b", "Before c", "Before d", "After d"].map(print).concat();
+    assert_eq!(causes(chosen.clone()), ["b or an earlier pass", "a pass before c", "c or a later pass", "d"]);
+    let all = (0..20).fold(chosen, |text, pass| text + &print(&format!("After {pass}")));
+    assert_eq!(causes(all), ["b", "a pass before c", "c", "d"]);
+}
+
+#[test]
 fn the_outline_marks_unchanged_sections() {
     let items = ask(&pipeline(), Snapshot::items);
     let sections: Vec<_> = items[0].children.iter().map(|it| format!("{} {}", it.name, it.detail)).collect();
@@ -166,7 +182,7 @@ fn the_verifiers_entries_land_on_their_instructions() {
         4 [$x11] bad-machine-code: Undefined
         5 [$x11] bad-machine-code: Undefined
         26 [*** Bad machine code: Elsewhere ***] bad-machine-code: Elsewhere; A detail
-        32 [g] unreadable-dump: this print of `g` breaks off before its end
+        32 [g] unreadable-dump: this print of `g` is cut off, or mixed with another
     "#]]
     .assert_eq(&findings(&text.concat()));
 }
@@ -244,5 +260,34 @@ fn without_a_module_the_target_is_inferred() {
     let line = |triple| Ok(format!("# RUN: llc -mtriple={triple} -run-pass=none -o - %s"));
     assert_eq!(run_line("bb.0:\n  $x10 = ADDIW $x0, 1\n  PseudoRET"), line("riscv64"));
     assert_eq!(run_line("bb.0:\n  $x10 = LW $x2, 0\n  SW $x10, $x2, 4\n  PseudoRET"), line("riscv32"));
+    assert_eq!(run_line("bb.0:\n  $eax = MOV32ri 1\n  RET32 $eax"), line("i386"));
+    let wave32 = "bb.0:\n  %0:sreg_32 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec\n  S_ENDPGM 0";
+    assert_eq!(run_line(wave32), line("amdgcn -mcpu=gfx1030"));
     assert!(run_line("bb.0:\n  %0:_(s32) = G_IMPLICIT_DEF").is_err());
+}
+
+#[test]
+fn the_run_line_names_the_next_pass_that_llc_can_run() {
+    let next = |banners: &[&str]| {
+        let print = section("isel", "IsSSA", "bb.0:\n  PseudoRET");
+        let later = banners.iter().map(|banner| print.replace("A Pass (isel)", banner));
+        let text = MODULE.to_owned() + &print + &later.collect::<String>();
+        let extract = Dump::new(&text).extract(0, &Settings::default()).unwrap().text;
+        extract.split(' ').find_map(|word| word.strip_prefix("-run-pass=")).unwrap().to_owned()
+    };
+    assert_eq!(next(&["Scoring (regallocscoringpass)", "Sinking (machine-sink)"]), "machine-sink");
+    assert_eq!(next(&["Ours (of-a-fork)", "Sinking (machine-sink)"]), "of-a-fork");
+    assert_eq!(next(&["MachineCSEPass"]), "machine-cse");
+    assert_eq!(next(&["UnheardOfPass", "MachineCSEPass"]), "none");
+}
+
+#[test]
+fn an_extract_has_the_blocks_whose_address_is_taken_and_no_custom_addresses() {
+    let lines = "bb.0:\n  $x10 = LUI target-flags(riscv-hi) blockaddress(@f, %ir-block.7)\n  \
+        $x10 = LD $x10, 0 :: (load (s64) from custom \"Place\", align 1)\n  PseudoRET";
+    let text = MODULE.to_owned() + &section("isel", "IsSSA", lines);
+    let extract = Dump::new(&text).extract(0, &Settings::default()).unwrap().text;
+    assert_eq!(findings(&extract), "");
+    assert!(extract.contains("blockaddress(@f, %ir-block.taken.7)"), "{extract}");
+    assert!(extract.contains("from unknown-address, align 1"), "{extract}");
 }

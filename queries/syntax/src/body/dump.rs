@@ -32,6 +32,10 @@ impl Parser<'_> {
                 let kind = if is_mask { ReferenceKind::RegisterMask } else { ReferenceKind::Metadata };
                 OperandKind::Reference { id: self.reference(kind)?, offset: 0 }
             }
+            // The label of a `DBG_LABEL`.
+            Kind::String => {
+                OperandKind::Reference { id: self.reference(ReferenceKind::Metadata)?, offset: 0 }
+            }
             Kind::PhysicalRegister
                 if self.spelling()[1..].starts_with(|first: char| first.is_ascii_digit()) =>
             {

@@ -118,7 +118,7 @@ impl<'a> Lexer<'a> {
     pub fn advance(&mut self, token: &mut Token) {
         self.skip_blanks();
         if self.peek(0) == b';' {
-            self.position = self.line_end();
+            self.skip_line_comment();
         } else if self.peek(0) == b'/' && self.peek(1) == b'*' {
             self.skip_block_comment();
         }
@@ -309,6 +309,15 @@ impl<'a> Lexer<'a> {
         }
         self.position += 1;
         kind
+    }
+
+    /// A dump opens a bundle after the comment that spells out the debug location.
+    fn skip_line_comment(&mut self) {
+        let comment = &self.bytes[self.position..self.line_end()];
+        self.position += match self.dialect {
+            Dialect::Dump => comment.trim_ascii_end().strip_suffix(b"{").unwrap_or(comment).len(),
+            Dialect::File => comment.len(),
+        };
     }
 
     fn skip_block_comment(&mut self) {

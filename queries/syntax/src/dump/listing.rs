@@ -150,6 +150,9 @@ fn mask(section: &str, lines: &[Span]) -> String {
         }
         if let Some(name) = unreadable_block_name(&masked[line.range()]) {
             masked.replace_range(name.shifted(line.start).range(), &" ".repeat(name.len()));
+            if let Some(again) = addressed_block_name(&masked[line.range()]) {
+                masked.replace_range(again.shifted(line.start).range(), &"_".repeat(again.len()));
+            }
         }
     }
     let rest = &section[masked.len()..];
@@ -164,4 +167,10 @@ fn unreadable_block_name(line: &str) -> Option<Span> {
     let name = name.strip_suffix(')').and_then(|name| name.rsplit_once(" (")).map_or(name, |(name, _)| name);
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.$".contains(&byte));
     (!is_plain).then(|| Span::new(0, name.len()).shifted((line.len() - after_number.len()) as u32))
+}
+
+fn addressed_block_name(label: &str) -> Option<Span> {
+    let (_, rest) = label.split_once("%ir-block.")?;
+    let length = rest.find(", ").or_else(|| rest.rfind(')'))?;
+    Some(Span::new(0, length).shifted((label.len() - rest.len()) as u32))
 }

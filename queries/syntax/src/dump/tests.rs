@@ -38,7 +38,7 @@ fn finds_sections_under_every_banner() {
         assert!(is_dump(&text));
         let found = sections(&text);
         let rows = found.iter().map(|it| {
-            let super::Banner { is_before, title, id } = &it.banner;
+            let super::Banner { is_before, title, id, .. } = &it.banner;
             format!(
                 "{} {is_before} {title:?} {id:?} whole={} {:?} changed={}\n",
                 it.function, it.is_whole, it.previous, it.is_changed
@@ -85,6 +85,25 @@ fn reads_the_dialect() {
         .filter_map(|kind| if let OperandKind::Immediate(word) = kind { Some(word) } else { None })
         .collect();
     assert_eq!(words, [1, 0xa, 0x8000_0009, 0x4_0016, 1, 0xc]);
+}
+
+#[test]
+fn reads_debug_labels_located_bundles_and_odd_block_names() {
+    let lines = "bb.0.a b (ir-block-address-taken %ir-block.a b, align 4):\n  DBG_LABEL \"retry\", debug-location !2; a.c:2\n  \
+        BUNDLE debug-location !3; a.c:3:1 @[ a.c:9:1 ] {\n    A debug-location !3; a.c:3:1\n  }\n  B\n";
+    let mut errors = Vec::new();
+    let listing = Listing::parse(&print("f", lines), &mut errors);
+    assert_eq!(errors, []);
+    let inside: Vec<_> = listing.body.instructions.iter().map(|it| it.inside_bundle).collect();
+    assert_eq!(inside, [false, false, true, false]);
+}
+
+#[test]
+fn prints_that_run_into_each_other_are_not_whole() {
+    let outer = print("f", &format!("bb.0:\n{}", print("g", "bb.0:\n  OF_G\n  OF_F")));
+    let text = outer + &print("f", "bb.0:") + &print("f", "bb.0:").replace("function f.", "function f2.");
+    let whole: Vec<_> = sections(&text).iter().map(|it| it.is_whole).collect();
+    assert_eq!(whole, [false, false, true, false]);
 }
 
 #[test]

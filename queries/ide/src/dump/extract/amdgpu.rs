@@ -1,4 +1,4 @@
-//! The part of AMDGPU's `machineFunctionInfo` that decides which registers are reserved.
+//! What has to be guessed on AMDGPU: the CPU, and the registers that `machineFunctionInfo` reserves.
 
 use std::collections::BTreeSet;
 
@@ -6,6 +6,9 @@ use mir_machine::{Function, Operand};
 use mir_syntax::body::RegisterFlags;
 
 use super::Notes;
+
+/// A CPU of each generation. The default one takes little of the code of any other.
+pub(super) const GENERATIONS: [&str; 6] = ["gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"];
 
 pub(super) fn function_info(function: &Function, notes: &mut Notes) -> String {
     notes.insert("`machineFunctionInfo` is guessed from the code".into());

@@ -3,9 +3,9 @@
 use mir_machine::{Block, Function, Instruction, Operand, Referent};
 use mir_syntax::body::{OperandKind, Reference, ReferenceKind, RegisterOperand};
 use mir_syntax::{Span, TextEdit, apply_edits};
-use mir_target::InstrFlags;
+use mir_target::{Family, InstrFlags};
 
-use super::Notes;
+use super::{Notes, module};
 
 const IR_NOTE: &str = "links to IR blocks, values and metadata are left out";
 
@@ -67,6 +67,7 @@ fn write_instruction(instruction: Instruction, notes: &mut Notes) -> String {
             _ => {}
         }
     }
+    edits.extend(custom_addresses(instruction));
     let mut done = span.start;
     for id in instruction.syntax().references.iter() {
         // The references inside a `!DILocation` go with it.
@@ -115,6 +116,18 @@ fn assembly_word(operand: Operand, word: i64) -> Option<TextEdit> {
     ))
 }
 
+/// llc reads `from custom "Name"` only for AMDGPU, and crashes on it elsewhere.
+fn custom_addresses(instruction: Instruction) -> impl Iterator<Item = TextEdit> {
+    const OPENING: &str = " custom \"";
+    let is_readable = instruction.function.subtarget.family() == Family::Amdgpu;
+    let text = if is_readable { "" } else { instruction.text() };
+    text.match_indices(OPENING).filter_map(move |(start, _)| {
+        let name = start + OPENING.len();
+        let span = Span::new(start + 1, name + text[name..].find('"')? + 1);
+        Some(TextEdit::replace(span.shifted(instruction.span().start), "unknown-address"))
+    })
+}
+
 fn cfi_label(operand: Operand) -> Option<TextEdit> {
     let (start, end) = (operand.text().find('<')?, operand.text().find('>')? + 1);
     Some(TextEdit::delete(Span::new(start, end).shifted(operand.span().start)))
@@ -136,6 +149,9 @@ fn reference_edit(
     match (reference.kind, referent) {
         (ReferenceKind::Stack, _) if !reference.name.is_empty() => {
             Some(TextEdit::delete(Span { start: reference.name.start - 1, ..span }))
+        }
+        (ReferenceKind::AddressedIrBlock, _) => {
+            Some(TextEdit::replace(span, format!("%ir-block.{}", module::block_name(function, reference))))
         }
         (ReferenceKind::RegisterMask, Referent::RegisterMask(mask)) => {
             Some(TextEdit::replace(span, function.subtarget.register_mask_name(mask)))

@@ -1,9 +1,9 @@
 //! An IR module that declares just what the machine code names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mir_machine::Function;
-use mir_syntax::body::ReferenceKind;
+use mir_syntax::body::{Reference, ReferenceKind};
 use mir_syntax::ir::{Global, Name, unescape};
 
 use super::Notes;
@@ -37,7 +37,18 @@ pub(super) fn write(function: &Function, notes: &mut Notes) -> String {
     let attributes: String =
         own.iter().flat_map(|own| own.attributes()).filter(is_kept).map(|it| format!(" {it}")).collect();
     let (convention, name) = (own.map_or_else(String::new, convention), quoted(&function.name));
-    text + &format!("  define {convention}void @{name}(){attributes} {{\n    unreachable\n  }}\n...\n")
+    text += &format!("  define {convention}void @{name}(){attributes} {{\n    unreachable\n");
+    let addressed = function.body.references.iter().filter(|it| it.kind == ReferenceKind::AddressedIrBlock);
+    for block in addressed.map(|&it| block_name(function, it)).collect::<BTreeSet<_>>() {
+        text += &format!("  {block}:\n    unreachable\n");
+    }
+    text + "  }\n...\n"
+}
+
+/// For a block whose address is taken. It needs a name, since its number would not be the same here.
+pub(super) fn block_name(function: &Function, block: Reference) -> String {
+    let name = block.number.map_or_else(|| unescape(&function.text[block.name]), |it| it.to_string().into());
+    quoted(&format!("taken.{name}"))
 }
 
 fn declaration(name: &str, known: Option<Global>) -> String {

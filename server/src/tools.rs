@@ -45,8 +45,26 @@ impl Tools {
         arguments: impl IntoIterator<Item = &'a str>,
         folder: &Path,
     ) -> Result<Output> {
-        let seconds = self.timeout.unwrap_or(DEFAULT_SECONDS);
-        let limit = Duration::try_from_secs_f64(seconds)
+        let name = program.display();
+        let Some(output) = self.finish(program, arguments, folder).await? else {
+            bail!("{name} was stopped after {} s; `mir-lsp.tools.timeout` sets the limit", self.seconds());
+        };
+        let mut messages = String::from_utf8_lossy(&output.stderr).into_owned();
+        messages.truncate(messages.floor_char_boundary(LONGEST_MESSAGE));
+        if !output.status.success() {
+            bail!("{name} failed ({}):\n{}", output.status, messages.trim_end());
+        }
+        Ok(Output { printed: String::from_utf8_lossy(&output.stdout).into_owned(), messages })
+    }
+
+    /// Whatever the program does, or `None` if it runs out of time.
+    pub async fn finish<'a>(
+        &self,
+        program: &Path,
+        arguments: impl IntoIterator<Item = &'a str>,
+        folder: &Path,
+    ) -> Result<Option<std::process::Output>> {
+        let limit = Duration::try_from_secs_f64(self.seconds())
             .context("`mir-lsp.tools.timeout` is no number of seconds")?;
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder).kill_on_drop(true);
@@ -55,20 +73,17 @@ impl Tools {
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         #[cfg(unix)]
         command.process_group(0);
-        let name = program.display();
-        let child = command.spawn().with_context(|| format!("cannot run {name}"))?;
+        let child = command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
         let mut group = Group(child.id());
         let Ok(output) = tokio::time::timeout(limit, child.wait_with_output()).await else {
-            bail!("{name} was stopped after {seconds} s; `mir-lsp.tools.timeout` sets the limit");
+            return Ok(None);
         };
         group.0 = None;
-        let output = output?;
-        let mut messages = String::from_utf8_lossy(&output.stderr).into_owned();
-        messages.truncate(messages.floor_char_boundary(LONGEST_MESSAGE));
-        if !output.status.success() {
-            bail!("{name} failed ({}):\n{}", output.status, messages.trim_end());
-        }
-        Ok(Output { printed: String::from_utf8_lossy(&output.stdout).into_owned(), messages })
+        Ok(Some(output?))
+    }
+
+    fn seconds(&self) -> f64 {
+        self.timeout.unwrap_or(DEFAULT_SECONDS)
     }
 }
 

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use mir_syntax::Diagnostic;
 use mir_syntax::ir::Module;
+use mir_syntax::run::Llc;
 use mir_syntax::stream::{self, DocumentKind};
 use rayon::prelude::*;
 
 use crate::analysis::contain;
 use crate::dump::{Dump, is_dump};
+use crate::llc::options;
 use crate::outline::{self, Outline, Part};
 use crate::report::Report;
-use crate::{Analysis, Finding, Settings, Summary, findings};
+use crate::{Analysis, Finding, Settings, Summary, findings, targets};
 
 pub struct File<'a> {
     text: &'a str,
@@ -56,6 +58,17 @@ impl<'a> File<'a> {
                 parts.par_iter().enumerate().map(|(at, part)| self.report(at, part)).collect();
             findings::assemble(&parts, &reports.iter().collect::<Vec<_>>(), &self.summary, self.settings)
         })
+    }
+
+    /// For each target that a RUN line gives llc this very file for, the harmless options that decide how
+    /// llc loads it.
+    pub fn loading_options(&self) -> Vec<Vec<String>> {
+        let runs: Vec<_> = self.documents.iter().flat_map(|(_, outline)| &outline.runs).collect();
+        let lines = self.summary.targets.iter().filter_map(|choice| runs[*choice.runs.first()?].llc.as_ref());
+        let loading = |llc: &Llc| {
+            llc.options.iter().filter(|it| targets::affects_loading(it)).cloned().collect::<Vec<_>>()
+        };
+        lines.filter(|llc| llc.reads_this_file).map(|llc| options::sift(&loading(llc)).0).collect()
     }
 
     /// Does `work` on each function, given with its start. The results are in the order of the text.

@@ -2,7 +2,7 @@
 //! here runs a program.
 
 mod checks;
-mod options;
+pub(crate) mod options;
 
 use mir_syntax::Span;
 use mir_syntax::run::{Llc, RunLine};

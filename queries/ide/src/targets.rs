@@ -5,7 +5,7 @@ mod infer;
 
 use mir_machine::Target;
 use mir_syntax::ir::Module;
-use mir_syntax::run::{Llc, PassRole, RunLine};
+use mir_syntax::run::{Llc, Opt, PassRole, RunLine};
 use mir_target::Release;
 
 use crate::outline::Outline;
@@ -123,6 +123,10 @@ pub(crate) fn describe(choice: &Choice, all: &[Choice]) -> String {
     if own.is_empty() { common } else { own }.join(" ")
 }
 
+pub(crate) fn affects_loading(option: &Opt) -> bool {
+    !matches!(&*option.name, "o" | "p") && !AFTER_LOADING.iter().any(|start| option.name.starts_with(start))
+}
+
 fn written_target(llc: &Llc, module: Option<&Module>) -> (Target, Origin) {
     // What lit substitutes is not known to us.
     let known = |value: &Option<String>| value.clone().filter(|value| !value.contains('%'));
@@ -134,8 +138,7 @@ fn written_target(llc: &Llc, module: Option<&Module>) -> (Target, Origin) {
         triple.replace_range(..triple.find('-').unwrap_or(triple.len()), &march);
     }
     let options = llc.options.iter().filter(|option| {
-        !matches!(&*option.name, "mtriple" | "march" | "mcpu" | "mattr" | "o" | "p")
-            && !AFTER_LOADING.iter().any(|start| option.name.starts_with(start))
+        affects_loading(option) && !matches!(&*option.name, "mtriple" | "march" | "mcpu" | "mattr")
     });
     let options = options.map(|option| match &option.value {
         Some(value) => format!("{}={value}", option.name),

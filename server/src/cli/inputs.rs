@@ -16,7 +16,7 @@ use crate::config::Resolver;
 const STANDARD_INPUT: &str = "-";
 
 /// The flags of every command that reads MIR.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Target")]
 pub struct TargetFlags {
     /// The target triple, instead of the file's own
@@ -49,6 +49,10 @@ pub struct Inputs {
 }
 
 impl TargetFlags {
+    pub fn for_release(version: String) -> TargetFlags {
+        TargetFlags { llvm: Some(version), ..TargetFlags::default() }
+    }
+
     /// The files of `paths`, each once and in a stable order. Only a wrong setting is an `Err`.
     pub fn inputs(&self, paths: &[PathBuf], passes: &[String]) -> Result<Inputs> {
         let mut resolver = self.resolver(passes)?;

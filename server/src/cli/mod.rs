@@ -2,6 +2,7 @@
 
 mod cfg;
 mod check;
+mod conformance;
 mod dump;
 mod explain;
 mod fix;
@@ -49,6 +50,8 @@ enum Command {
     Target(target::Arguments),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Arguments),
+    /// Compare `check` with an llc on a tree of tests
+    Conformance(conformance::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -62,6 +65,7 @@ pub fn run() -> ExitCode {
         Command::Dump(arguments) => dump::run(arguments),
         Command::Target(arguments) => target::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
+        Command::Conformance(arguments) => conformance::run(arguments),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

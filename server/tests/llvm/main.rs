@@ -1,5 +1,7 @@
-//! Tests against LLVM 22 itself. They need `llc-22`, `ld.lld-22` and qemu's user-mode emulators.
+//! Tests against LLVM 22 itself. They need `llc-22`, `clang-22`, `ld.lld-22` and qemu's user-mode emulators.
 
+mod compile;
+mod conformance;
 mod programs;
 mod rewrites;
 mod tools;

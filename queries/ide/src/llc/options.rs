@@ -39,7 +39,7 @@ const PASS_OPTIONS: [&str; 7] =
     ["run-pass", "passes", "p", "start-before", "start-after", "stop-before", "stop-after"];
 
 /// Spells each option as one argument, and returns those to keep and those to leave out.
-pub(super) fn sift(options: &[Opt]) -> (Vec<String>, Vec<String>) {
+pub(crate) fn sift(options: &[Opt]) -> (Vec<String>, Vec<String>) {
     let (mut kept, mut left_out) = (Vec::new(), Vec::new());
     for Opt { name, value, .. } in options.iter().filter(|option| !REPLACED.contains(&&*option.name)) {
         let list = if is_harmless(name, value.as_deref().unwrap_or("")) { &mut kept } else { &mut left_out };

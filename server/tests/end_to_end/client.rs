@@ -10,6 +10,30 @@ use serde_json::{Value, json};
 /// Only a hang reaches this.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// The methods that `Client::any_request` fits. The last five are about the whole file.
+pub const REQUESTS: &[&str] = &[
+    "textDocument/hover",
+    "textDocument/definition",
+    "textDocument/references",
+    "textDocument/documentHighlight",
+    "textDocument/prepareRename",
+    "textDocument/rename",
+    "textDocument/completion",
+    "textDocument/signatureHelp",
+    "textDocument/selectionRange",
+    "textDocument/codeAction",
+    "textDocument/inlayHint",
+    "textDocument/semanticTokens/range",
+    "mir-lsp/controlFlowGraph",
+    "mir-lsp/status",
+    "mir-lsp/targetChoices",
+    "workspace/symbol",
+    "textDocument/codeLens",
+    "textDocument/documentSymbol",
+    "textDocument/foldingRange",
+    "textDocument/semanticTokens/full",
+];
+
 pub struct Client {
     pub server: Child,
     input: Option<ChildStdin>,
@@ -33,7 +57,11 @@ impl Client {
     }
 
     pub fn start(initialize: Value) -> Client {
-        let mut server = Command::new(env!("CARGO_BIN_EXE_mir-lsp"));
+        Client::start_program(env!("CARGO_BIN_EXE_mir-lsp"), initialize)
+    }
+
+    pub fn start_program(program: &str, initialize: Value) -> Client {
+        let mut server = Command::new(program);
         let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, inbox) = channel();
@@ -79,6 +107,18 @@ impl Client {
     /// The parameters of a request about one place.
     pub fn at(&self, line: u32, character: u32) -> Value {
         json!({"textDocument": {"uri": self.uri}, "position": {"line": line, "character": character}})
+    }
+
+    /// Parameters for each of `REQUESTS`, about one place or the screenful of lines around it.
+    pub fn any_request(&self, line: u32, character: u32) -> Value {
+        let mut params = self.at(line, character);
+        params["positions"] = json!([params["position"]]);
+        params["range"] = range((line.saturating_sub(25), 0), (line + 25, 0));
+        params["context"] =
+            json!({"diagnostics": [], "includeDeclaration": true, "triggerKind": 1, "isRetrigger": false});
+        params["newName"] = json!("renamed");
+        params["query"] = json!("f1");
+        params
     }
 
     pub fn hover(&mut self, line: u32, character: u32) -> Value {

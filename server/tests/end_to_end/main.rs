@@ -3,6 +3,7 @@
 mod check;
 mod client;
 mod command;
+mod damage;
 mod dump;
 mod editing;
 mod fix;

@@ -16,7 +16,7 @@ use crate::report::Report;
 use crate::{Analysis, Finding, Settings, Summary, findings, targets};
 
 pub struct File<'a> {
-    text: &'a str,
+    pub(crate) text: &'a str,
     settings: &'a Settings,
     documents: Vec<(stream::Document, Outline)>,
     /// The position of the IR module's document, and its faults.

@@ -8,6 +8,7 @@ mod operand;
 mod proposals;
 mod register;
 mod target;
+mod values;
 
 use mir_syntax::Span;
 
@@ -19,10 +20,17 @@ type Section = fn(&Located, u32, &mut Markdown) -> Option<Span>;
 
 /// Most useful first. Sections in one group run on without a rule between them.
 const SECTIONS: &[&[Section]] = &[
-    &[register::heading, lanes::table, target::physical_register],
+    &[register::heading, lanes::table, target::physical_register, values::register, values::immediate],
     &[proposals::proposals, proposals::hexagon_cell],
     &[target::aliases],
-    &[opcode::describe, target::other_name, block::describe, field::describe, operand::inline_assembly],
+    &[
+        opcode::describe,
+        values::formula,
+        target::other_name,
+        block::describe,
+        field::describe,
+        operand::inline_assembly,
+    ],
     &[operand::definition, operand::memory],
     &[dump::history_section],
 ];

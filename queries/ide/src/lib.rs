@@ -13,6 +13,7 @@ mod completion;
 mod cursor;
 mod database;
 pub mod dump;
+pub mod facts;
 mod findings;
 pub mod fix;
 pub mod graph;

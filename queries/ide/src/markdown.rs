@@ -76,6 +76,11 @@ impl Markdown {
         }
     }
 
+    pub(crate) fn append(&mut self, other: Markdown) -> &mut Self {
+        self.pieces.extend(other.pieces);
+        self
+    }
+
     /// Adds `section` below a rule, if it says anything.
     pub(crate) fn section(&mut self, section: Markdown) {
         if !self.is_empty() && !section.is_empty() {

@@ -56,6 +56,7 @@ pub(crate) fn of(function: &Function, desc: InstrDesc) -> Signature {
     named
 }
 
-pub(crate) fn operand_name(_function: &Function, desc: InstrDesc, position: usize) -> Option<&'static str> {
-    desc.operand_name(position)
+pub(crate) fn operand_name(function: &Function, desc: InstrDesc, position: usize) -> Option<&'static str> {
+    // The formulas use the table's names.
+    mir_analysis::values::operand_name(function.subtarget, desc, position).or(desc.operand_name(position))
 }

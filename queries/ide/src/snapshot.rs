@@ -126,6 +126,10 @@ impl Snapshot {
 }
 
 impl Located<'_> {
+    pub(crate) fn values(&self) -> &mir_analysis::values::Values {
+        self.analysis.values(&|| self.snapshot.poll())
+    }
+
     /// The file's line, from 0, that holds an offset of this function.
     pub fn line(&self, offset: u32) -> u32 {
         self.snapshot.text.lines().line(self.start + offset)

@@ -5,6 +5,7 @@ mod check;
 mod conformance;
 mod dump;
 mod explain;
+mod facts;
 mod fix;
 mod inputs;
 mod report;
@@ -39,6 +40,8 @@ enum Command {
     Serve,
     /// Report what llc would refuse, and likely mistakes
     Check(check::Arguments),
+    /// List a file with what is known of each value
+    Facts(facts::Arguments),
     /// Rewrite files with a pass; prints a diff unless told otherwise
     Fix(fix::Arguments),
     /// Print each function's control-flow graph for Graphviz
@@ -60,6 +63,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command.unwrap_or(Command::Serve) {
         Command::Serve => crate::lsp::serve(),
         Command::Check(arguments) => check::run(arguments),
+        Command::Facts(arguments) => facts::run(arguments),
         Command::Fix(arguments) => fix::run(arguments),
         Command::Cfg(arguments) => cfg::run(arguments),
         Command::Dump(arguments) => dump::run(arguments),

@@ -50,10 +50,6 @@ impl<W: Word> Fact<W> {
         if kept.is_never() { plain } else { kept }
     }
 
-    pub fn zero_extended(&self, width: u32) -> Self {
-        self.each(width, |piece| piece)
-    }
-
     pub fn sign_extended(&self, width: u32) -> Self {
         let extend = |word: W| word.sign_extended(self.width, width);
         self.each(width, |it| Piece { ones: extend(it.ones), min: extend(it.min), max: extend(it.max), ..it })

@@ -114,6 +114,10 @@ impl Binary {
         Some(result & W::mask(width))
     }
 
+    pub fn shifts(self) -> bool {
+        matches!(self, Binary::Shl | Binary::LShr | Binary::AShr)
+    }
+
     pub fn commutes(self) -> bool {
         use Binary::*;
         !matches!(self, Sub | UDiv | SDiv | URem | SRem | Shl | LShr | AShr)

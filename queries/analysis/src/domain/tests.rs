@@ -174,7 +174,7 @@ fn check_unary((values, a): &(Vec<u64>, Fact<u64>)) {
                 "{operation:?} {x}"
             );
         }
-        assert!(a.zero_extended(64).contains(x) && a.sign_extended(64).contains(signed(x, width) as u64));
+        assert!(a.sign_extended(64).contains(signed(x, width) as u64));
         for (offset, size) in [(0, 1), (0, width - 1), (1, width - 1), (1, 2), (width - 1, 1)] {
             let field = x >> offset & u64::mask(size);
             assert!(a.extracted(offset, size).contains(field));

@@ -108,6 +108,10 @@ impl Builtin {
         })
     }
 
+    pub fn makes_a_new_value(self) -> bool {
+        matches!(self, Self::Unknown | Self::Within | Self::Load | Self::VScale)
+    }
+
     /// Whether its first argument stays whole inside `each`.
     pub fn takes_whole(self) -> bool {
         matches!(self, Self::Element)

@@ -5,7 +5,7 @@ use mir_syntax::body::InstructionFlags;
 use mir_target::Standard;
 use smallvec::SmallVec;
 
-use super::parser::{Callee, Expr, Program, Slot, Statement};
+use super::parser::{Callee, Expr, Parameter, Program, Slot, Statement};
 use super::{Effects, Fault, Semantics, Test};
 use crate::domain::{Binary, Comparison, Promises};
 use crate::graph::{Graph, NONE, Node};
@@ -43,16 +43,13 @@ pub(super) struct Interpreter<'a, 'f> {
 }
 
 impl<'a, 'f> Interpreter<'a, 'f> {
-    pub fn run(
+    pub fn new(
         semantics: &'a Semantics<'f>,
         graph: &'a mut Graph,
         instruction: Instruction<'f>,
         program: &Program,
         nodes: &'a mut [Node],
-    ) -> Result<Effects, Fault> {
-        if program.statements.is_empty() {
-            return Err(Fault::Operand);
-        }
+    ) -> Self {
         let named = instruction.explicit_operands().filter(|operand| operand.intrinsic().is_none());
         let operands: SmallVec<[_; 8]> = named.take(program.operands.len()).collect();
         let by_element = instruction.standard().is_some() && !program.reduces;
@@ -60,7 +57,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
             operands.first().and_then(|first| first.ty()).filter(|ty| by_element && !ty.is_scalable());
         let elements = vector.map_or(1, |ty| ty.element_count());
         let effects = Effects::default();
-        let mut this = Self {
+        Self {
             semantics,
             graph,
             instruction,
@@ -72,22 +69,26 @@ impl<'a, 'f> Interpreter<'a, 'f> {
             depth: 0,
             compared: None,
             effects,
-        };
-        if elements > super::MOST_ELEMENTS {
+        }
+    }
+
+    pub fn run(mut self, program: &Program) -> Result<Effects, Fault> {
+        let elements = self.elements;
+        if program.statements.is_empty() || elements > super::MOST_ELEMENTS {
             return Err(Fault::Operand);
         }
         let mut results: SmallVec<[(usize, Node); 4]> = SmallVec::new();
         for element in 0..elements {
-            this.element(program, element, &mut results)?;
+            self.element(program, element, &mut results)?;
         }
         let defined = results.len() / elements as usize;
         for (place, &(position, _)) in results[..defined].iter().enumerate() {
             let parts: SmallVec<[Node; 4]> =
                 results[place..].iter().step_by(defined).map(|&(_, node)| node).collect();
-            this.nodes[position] = this.graph.concat(&parts);
+            self.nodes[position] = self.graph.concat(&parts);
         }
-        this.effects.test = this.effects.test.filter(|_| elements == 1);
-        Ok(this.effects)
+        self.effects.test = self.effects.test.filter(|_| elements == 1);
+        Ok(self.effects)
     }
 
     /// Runs the statements for one element, noting each result with the position of its operand.
@@ -100,13 +101,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
         let mut slots = Values::new();
         for (slot, parameter) in program.operands.iter().enumerate() {
             let value = self.operand(*self.operands.get(slot).ok_or(Fault::Operand)?, element)?;
-            slots.push(match (parameter.width, value) {
-                (Some(width), Value::Bits(node)) if self.graph.width(node) >= width => {
-                    Value::Bits(self.graph.extract(node, 0, width))
-                }
-                (None, _) | (_, Value::Absent) => value,
-                (Some(width), _) => Value::Bits(self.sized(value, width)?),
-            });
+            slots.push(self.argument(value, parameter)?);
         }
         let first_width = self.instruction.defs().next().map_or(0, |def| self.element_width(def));
         for (_, statement) in &program.statements {
@@ -158,6 +153,17 @@ impl<'a, 'f> Interpreter<'a, 'f> {
             }
         }
         Ok(())
+    }
+
+    /// An operand at the width that the entry gives it.
+    pub fn argument(&mut self, value: Value, parameter: &Parameter) -> Result<Value, Fault> {
+        Ok(match (parameter.width, value) {
+            (Some(width), Value::Bits(node)) if self.graph.width(node) >= width => {
+                Value::Bits(self.graph.extract(node, 0, width))
+            }
+            (None, _) | (_, Value::Absent) => value,
+            (Some(width), _) => Value::Bits(self.sized(value, width)?),
+        })
     }
 
     fn define(&mut self, def: Operand, value: &Expr, slots: &[Value]) -> Result<Node, Fault> {
@@ -377,7 +383,6 @@ impl<'a, 'f> Interpreter<'a, 'f> {
         a: Value,
         b: Value,
     ) -> Result<Value, Fault> {
-        let shifts = matches!(operation, Binary::Shl | Binary::LShr | Binary::AShr);
         let (a, b) = match (a, b) {
             (Value::Number(a), Value::Number(b)) => {
                 return on_numbers(operation, a, b).map(Value::Number).ok_or(Fault::Operand);
@@ -386,7 +391,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
             | (Value::Number(_), Value::Symbol(..)) => {
                 return Ok(Value::Symbol(0, 0));
             }
-            _ if shifts => {
+            _ if operation.shifts() => {
                 let a = self.bits(a)?;
                 (a, self.amount(b, self.graph.width(a))?)
             }

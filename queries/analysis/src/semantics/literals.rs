@@ -14,6 +14,18 @@ use crate::graph::{Graph, NARROW, Node};
 const MOST_BITS: u32 = 1 << 16;
 
 impl Semantics<'_> {
+    /// An immediate as a constant of its own width, or of the narrowest usual one.
+    pub fn constant(&self, graph: &mut Graph, operand: Operand) -> Option<Node> {
+        match (operand.kind(), self.literal(graph, operand)) {
+            (OperandKind::Immediate(_), Value::Number(number)) => {
+                let fits = i32::try_from(number).is_ok() || u32::try_from(number).is_ok();
+                Some(graph.constant(number, if fits { 32 } else { 64 }))
+            }
+            (_, Value::Bits(node)) => Some(node),
+            _ => None,
+        }
+    }
+
     pub(super) fn literal(&self, graph: &mut Graph, operand: Operand) -> Value {
         let text = &self.function.text;
         let value = match *operand.kind() {

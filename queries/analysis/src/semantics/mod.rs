@@ -6,6 +6,7 @@
 
 mod backends;
 mod builtins;
+mod immediates;
 mod interpreter;
 mod literals;
 mod memory;
@@ -16,11 +17,12 @@ mod table;
 mod tests;
 mod vectors;
 
-use mir_machine::{BlockId, Function, Instruction, Operand, Register};
-use mir_target::Standard;
+use mir_machine::{BlockId, Constraint, Function, Instruction, Operand, Register};
+use mir_target::{InstrDesc, Standard, Subtarget};
 use smallvec::SmallVec;
 
 pub use self::backends::Backend;
+pub use self::immediates::decode;
 use self::interpreter::Interpreter;
 use self::table::Entry;
 use crate::domain::{Comparison, Denormals};
@@ -91,6 +93,28 @@ pub fn describe(instruction: Instruction) -> Option<Description> {
     Some(Description { operands, formula, given })
 }
 
+/// What the tables call an explicit operand of an opcode.
+pub fn operand_name(subtarget: Subtarget, desc: InstrDesc, position: usize) -> Option<&'static str> {
+    let table = if desc.standard().is_some() { &backends::GENERIC } else { Backend::of(subtarget).table };
+    let operands = &table.entry(desc.name(), desc.operand_count())?.program().operands;
+    operands.get(position).map(|operand| operand.name).filter(|&name| name != "_")
+}
+
+/// Whether the register holds a value for each thread, so that a fact is about the active ones only.
+pub fn is_per_thread(operand: Operand) -> bool {
+    let (function, subtarget) = (operand.function, operand.function.subtarget);
+    let name = match operand.register() {
+        Some(Register::Physical(register)) => subtarget.register_name(register),
+        Some(Register::Virtual(id)) => match function.virtuals[id].constraint {
+            Constraint::Class(class) => subtarget.class_name(class),
+            Constraint::Bank(bank) => subtarget.bank_name(bank),
+            _ => return false,
+        },
+        None => return false,
+    };
+    Backend::of(subtarget).thread_registers.iter().any(|prefix| name.starts_with(prefix))
+}
+
 impl<'f> Semantics<'f> {
     pub fn new(function: &'f Function) -> Self {
         let backend = Backend::of(function.subtarget);
@@ -119,7 +143,7 @@ impl<'f> Semantics<'f> {
             return done.map(|()| Effects::default());
         }
         let entry = self.backend.entry(instruction).ok_or(Fault::Operand)?;
-        Interpreter::run(self, graph, instruction, entry.program(), nodes)
+        Interpreter::new(self, graph, instruction, entry.program(), nodes).run(entry.program())
     }
 
     /// Whether the instruction may leave a register that it defines as it was.

@@ -140,6 +140,20 @@ pub fn function(text: &'static str, table: &'static Table) -> Macro {
     Macro { parameters: parser.names.len(), body }
 }
 
+impl Expr {
+    pub fn children(&self) -> &[Expr] {
+        match self {
+            Expr::Not(inner) | Expr::Invert(inner) | Expr::Negate(inner) => std::slice::from_ref(inner),
+            Expr::Binary(_, parts) | Expr::Compare(_, parts) | Expr::Bit(parts) | Expr::Each(parts) => {
+                &parts[..]
+            }
+            Expr::Choose(parts) | Expr::Slice(parts) => &parts[..],
+            Expr::Call(_, arguments) | Expr::Reduce(_, arguments) => arguments,
+            _ => &[],
+        }
+    }
+}
+
 impl Program {
     pub fn takes(&self, operands: usize) -> bool {
         operands == self.operands.len() || self.variadic && operands > self.operands.len()

@@ -1,10 +1,12 @@
 //! One instruction by itself, apart from what reaches it.
 
 use mir_machine::{Instruction, Operand};
+use num_bigint::BigUint;
 
+use super::Value;
 use crate::domain::Binary;
 use crate::graph::{Expression, Graph, NONE, Node, Op};
-use crate::semantics::Semantics;
+use crate::semantics::{self, Semantics};
 
 /// An instruction lowered into a graph of its own.
 pub(super) struct Isolated<'f> {
@@ -12,6 +14,8 @@ pub(super) struct Isolated<'f> {
     pub graph: Graph,
     /// By the position of the operand.
     pub nodes: Vec<Node>,
+    /// The first node that is no input.
+    pub first_made: Node,
 }
 
 /// The one primitive that an instruction's first result is.
@@ -59,6 +63,22 @@ pub fn shape(instruction: Instruction<'_>) -> Option<Shape<'_>> {
     }
 }
 
+/// The bits of an integer or floating-point immediate. One without a type takes 32 bits if they are enough.
+pub fn literal(operand: Operand) -> Option<Value> {
+    let mut graph = Graph::with_capacity(0);
+    let node = Semantics::new(operand.function).constant(&mut graph, operand)?;
+    let words = graph
+        .leaves(node)
+        .into_iter()
+        .map(|(offset, word)| Some(BigUint::from(graph.as_constant(word)?) << offset));
+    Some(Value::constant(words.sum::<Option<_>>()?, graph.width(node)))
+}
+
+/// What an encoded immediate stands for, if its instruction does not use it as it is written.
+pub fn decode(operand: Operand) -> Option<Value> {
+    semantics::decode(operand).map(|(bits, width)| Value::constant(bits.into(), width))
+}
+
 impl<'f> Isolated<'f> {
     /// `input` makes the node for each register that is read, given its width.
     pub fn new(
@@ -74,8 +94,9 @@ impl<'f> Isolated<'f> {
             width => graph.unknown(if reads_old { width } else { 0 }),
         });
         let mut nodes: Vec<_> = nodes.collect();
+        let first_made = graph.next();
         semantics.lower(&mut graph, instruction, &mut nodes).ok()?;
-        Some(Self { instruction, graph, nodes })
+        Some(Self { instruction, graph, nodes, first_made })
     }
 
     fn result(&self) -> Option<Node> {

@@ -2,6 +2,7 @@
 //!
 //! A fact holds on every execution in which the value is not poison.
 
+mod demand;
 mod isolated;
 mod reasons;
 #[cfg(test)]
@@ -9,17 +10,21 @@ mod tests;
 mod value;
 
 use mir_machine::{BlockId, Function, Operand};
-use mir_target::BitRange;
+use mir_target::{BitRange, Standard};
+pub use num_bigint::{BigInt, BigUint};
 
-pub use self::isolated::{Shape, Term, evaluate, shape};
+pub use self::isolated::{Shape, Term, decode, evaluate, literal, shape};
 pub use self::reasons::{Decision, Reason};
 pub use self::value::{Cell, Properties, Value};
 pub use crate::domain::{Binary, Comparison, Format, FpClasses, Outcomes};
-use crate::domain::{Fact, Huge, Word};
+use crate::domain::{Fact, FloatOp, Huge, Word};
 use crate::graph::{Expression, NARROW, NONE, Node, Op};
 use crate::lower::{Lowered, lower};
-pub use crate::semantics::{Description, describe};
+pub use crate::semantics::{Description, describe, is_per_thread, operand_name};
 use crate::solver::{Solution, solve};
+
+/// How many selects and merges are looked through for an operation on floats.
+const FLOAT_SEARCH: usize = 8;
 
 pub struct Values {
     lowered: Lowered,
@@ -61,6 +66,32 @@ impl Values {
     /// Whether two register operands hold the same value on every execution.
     pub fn are_same(&self, first: Operand, second: Operand) -> bool {
         self.node(first).zip(self.node(second)).is_some_and(|(a, b)| self.lowered.graph.same(a, b))
+    }
+
+    /// Whether the value is made as a float, and so is best shown as one.
+    pub fn is_float(&self, operand: Operand) -> bool {
+        let graph = &self.lowered.graph;
+        let carried = |node: Node| match graph[node] {
+            Expression { op: Op::Select | Op::Merge, operands: [_, first, second], .. } => [first, second],
+            Expression {
+                op: Op::Concat | Op::Loop | Op::Assume | Op::Given, operands: [first, ..], ..
+            } => [first, NONE],
+            _ => [NONE; 2],
+        };
+        let mut nodes = vec![self.lowered.nodes[operand.id]];
+        for next in 0..FLOAT_SEARCH {
+            nodes.extend(
+                nodes
+                    .get(next)
+                    .into_iter()
+                    .flat_map(|&node| carried(node))
+                    .filter(|&node| node != NONE)
+                    .collect::<Vec<_>>(),
+            );
+        }
+        let is_constant = |origin: Operand| origin.instruction().standard() == Some(Standard::G_FCONSTANT);
+        nodes.iter().any(|&node| matches!(graph[node].op, Op::Float(operation, _) if !matches!(operation, FloatOp::ToSigned | FloatOp::ToUnsigned)))
+|| self.origin(operand).is_some_and(is_constant)
     }
 
     pub fn may_run(&self, block: BlockId) -> bool {

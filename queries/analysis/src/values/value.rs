@@ -173,7 +173,7 @@ impl Properties {
     }
 }
 
-fn mask(width: u32) -> BigUint {
+pub(super) fn mask(width: u32) -> BigUint {
     (BigUint::from(1u8) << width) - 1u8
 }
 

@@ -7,8 +7,13 @@ use crate::domain::Denormals;
 
 static TABLE: Table = Table::new(include_str!("../tables/amdgpu.sem"), &[]);
 
-pub(super) static BACKEND: Backend =
-    Backend { table: &TABLE, steady_registers: &["exec", "exec_lo"], denormals, ..PLAIN };
+pub(super) static BACKEND: Backend = Backend {
+    table: &TABLE,
+    thread_registers: &["vgpr", "vreg", "agpr", "areg", "av_"],
+    steady_registers: &["exec", "exec_lo"],
+    denormals,
+    ..PLAIN
+};
 
 /// The function's `mode` may flush where its attributes do not.
 fn denormals(function: &Function, written: [Denormals; 2]) -> [Denormals; 2] {

@@ -29,6 +29,8 @@ pub struct Backend {
     pub copies_resize: bool,
     /// The bits that a register of a class really holds.
     pub class_width: fn(Subtarget, RegClass) -> u32,
+    /// How the names start of the registers, classes and banks that hold a value for each thread.
+    pub thread_registers: &'static [&'static str],
     /// The denormal modes of `float` and of the other formats, given those of the function's attributes.
     pub denormals: fn(&Function, [Denormals; 2]) -> [Denormals; 2],
 }
@@ -44,6 +46,7 @@ const PLAIN: Backend = Backend {
     is_phantom: |_| false,
     copies_resize: false,
     class_width: Subtarget::class_size,
+    thread_registers: &[],
     denormals: |_, written| written,
 };
 

@@ -1,0 +1,275 @@
+//! What a register or an immediate holds, where that comes from, and what an instruction computes.
+
+use mir_analysis::values::{self, BigUint, Decision, Outcomes, Reason, Value, Values};
+use mir_machine::{Instruction, Operand};
+use mir_syntax::Span;
+use mir_syntax::body::OperandKind;
+
+use crate::facts::{brief, constant, either, grouped_bits, in_words, number, parts, verdict};
+use crate::{Located, Markdown};
+
+/// Bits are spelt out for values up to this wide.
+const WIDEST_SPELT: u32 = 256;
+const BITS_IN_A_LINE: usize = 64;
+const MOST_ROWS: usize = 16;
+const MOST_CONSTANTS: usize = 8;
+const MOST_RUNS: usize = 6;
+
+pub(super) fn register(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
+    let operand = at.function.operand_at(offset)?;
+    let OperandKind::Register(syntax) = operand.kind() else { return None };
+    let span = [syntax.name, syntax.subregister].into_iter().find(|span| span.touches(offset))?;
+    let values = at.values();
+    let value = values.of(operand).filter(|_| !operand.is_use() || !operand.is_undef())?;
+    if value.is_never() {
+        out.text("This never runs: the branches that lead here cannot be taken.");
+        return Some(span);
+    }
+    let mut facts = Markdown::default();
+    contents(values, operand, &value, &mut facts);
+    if !facts.is_empty() {
+        if !operand.subregister().is_none() {
+            out.text("In ").code(&at.function.text[syntax.subregister]).text(":").paragraph();
+        }
+        out.append(facts).paragraph();
+        provenance(at, operand, out);
+    }
+    if operand.instruction().operand(0) == Some(operand) || operand.is_def() && operand.is_implicit() {
+        decision(at, operand.instruction(), out.paragraph());
+    }
+    demand(values, operand, &value, out.paragraph());
+    (!out.is_empty()).then_some(span)
+}
+
+pub(super) fn immediate(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
+    let operand = at.function.operand_at(offset).filter(|it| !it.instruction().is_inline_asm())?;
+    let value = values::literal(operand)?;
+    let description = values::describe(operand.instruction());
+    if let Some(name) =
+        description.and_then(|it| it.operands.get(operand.position()).copied()).filter(|it| !it.is_empty())
+    {
+        out.code(name).text(" · ");
+    }
+    let is_float = matches!(operand.kind(), OperandKind::FloatImmediate { .. });
+    out.text(spellings(&value, is_float)?);
+    let decoded = values::decode(operand);
+    if let Some(decoded) = &decoded {
+        out.paragraph().text("Stands for ").strong(spellings(decoded, false)?);
+    }
+    bits(decoded.as_ref().unwrap_or(&value), out);
+    Some(operand.span())
+}
+
+pub(super) fn formula(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
+    let instruction = at.function.instruction_at(offset).filter(|it| it.syntax().opcode.touches(offset))?;
+    let description = values::describe(instruction).filter(|it| !it.formula.is_empty())?;
+    out.block("text", description.formula.join("\n"));
+    for condition in description.given {
+        out.text("Poison unless ").code(condition).text(".").paragraph();
+    }
+    decision(at, instruction, out);
+    Some(instruction.syntax().opcode)
+}
+
+fn contents(values: &Values, operand: Operand, value: &Value, out: &mut Markdown) {
+    let (parts, is_float) = (parts(values, operand), values.is_float(operand));
+    let is_vector = operand.ty().is_some_and(|ty| ty.is_vector());
+    if parts.is_empty() || is_vector && parts.iter().all(|(_, part)| part == value) {
+        let words = spellings(value, is_float).or_else(|| in_words(value, is_float, MOST_CONSTANTS));
+        if let Some(words) = words {
+            out.text(if is_vector { "Each element: " } else { "" }).strong(words);
+            let is_sign_open = value.unknown.bit((value.width - 1).into());
+            if is_sign_open && value.sign_bits() > 1 {
+                out.text(format!(" · {} sign bits", value.sign_bits()));
+            }
+        }
+        return bits(value, out);
+    }
+    let mut rows: Vec<_> = (parts.chunk_by(|a, b| a.1 == b.1))
+        .map(|run| match run {
+            [(first, part), .., (last, _)] => (format!("{first}–{last}"), part),
+            _ => (run[0].0.clone(), &run[0].1),
+        })
+        .collect();
+    if rows.iter().all(|(_, part)| brief(part, is_float).is_none()) {
+        return;
+    }
+    let hidden = rows.len().saturating_sub(MOST_ROWS);
+    rows.truncate(MOST_ROWS);
+    if is_vector && value.has_known_bits() {
+        rows.push(("all".into(), value));
+    }
+    let margin = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+    let lines = rows.iter().map(|(label, part)| {
+        let bits = if part.width as usize <= BITS_IN_A_LINE { grouped_bits(part) } else { String::new() };
+        format!("{label:>margin$}  {bits}  {}", in_words(part, is_float, 4).unwrap_or_default())
+            .trim_end()
+            .to_owned()
+    });
+    let more = (hidden > 0).then(|| format!("and {hidden} more rows"));
+    out.block("text", lines.chain(more).collect::<Vec<_>>().join("\n"));
+}
+
+fn bits(value: &Value, out: &mut Markdown) {
+    if value.has_known_bits() && (2..=WIDEST_SPELT).contains(&value.width) {
+        let grouped = grouped_bits(value);
+        let groups: Vec<_> = grouped.split(' ').collect();
+        let lines: Vec<_> = groups.rchunks(BITS_IN_A_LINE / 8).rev().map(|line| line.join(" ")).collect();
+        let width = lines.iter().map(String::len).max().unwrap_or(0);
+        out.block("text", lines.iter().map(|line| format!("{line:>width$}\n")).collect::<String>());
+    }
+}
+
+/// A constant in each way that differs: `-1 = 4294967295 = 0xffffffff`.
+fn spellings(value: &Value, is_float: bool) -> Option<String> {
+    let bits = value.as_constant()?;
+    let mut spellings = match value.as_float(bits).filter(|_| is_float) {
+        Some(_) => vec![constant(value, bits, true)],
+        None if value.width == 1 || is_float => vec![bits.to_string()],
+        None if value.width > WIDEST_SPELT => vec![constant(value, bits, false)],
+        None => vec![value.as_signed(bits).to_string(), bits.to_string()],
+    };
+    spellings.extend((*bits > BigUint::from(9u8) || is_float).then(|| format!("{bits:#x}")));
+    spellings.dedup();
+    Some(spellings.join(" = "))
+}
+
+fn provenance(at: &Located, operand: Operand, out: &mut Markdown) {
+    let values = at.values();
+    // The heading already links to a virtual register's one definition.
+    let headed = operand.virtual_register().and_then(|register| at.function.only_definition(register));
+    match values.origin(operand) {
+        Some(origin) if origin == operand || Some(origin) == headed => {
+            if let Some(formula) = applied_formula(origin) {
+                out.text("From ").code(formula).text(". ");
+            }
+        }
+        Some(origin) => {
+            let instruction = origin.instruction();
+            out.text("From ").code(format!("{} = {}", origin.name(), instruction.name())).text(", ");
+            out.line_link(at.line(instruction.span().start)).text(". ");
+        }
+        None => {}
+    }
+    for branch in values.narrowing_branches(operand) {
+        out.text("Narrowed by the branch on ")
+            .line_link(at.line(at.function.instruction(branch).span().start))
+            .text(". ");
+    }
+    if values::is_per_thread(operand) {
+        out.text("Holds for the active lanes.");
+    }
+}
+
+/// The statement that writes a definition, with the operands as they are written, if it has registers to show.
+fn applied_formula(def: Operand) -> Option<String> {
+    let instruction = def.instruction();
+    let description = values::describe(instruction).filter(|_| instruction.uses().next().is_some())?;
+    let name = description.operands.get(def.position())?;
+    let statement = description.formula.iter().find_map(|it| it.strip_prefix(name)?.strip_prefix(" = "))?;
+    let is_word = |letter: char| letter.is_alphanumeric() || "_$".contains(letter);
+    let (mut text, mut rest) = (String::new(), statement);
+    while let Some(start) = rest.find(is_word) {
+        let end = rest[start..].find(|letter| !is_word(letter)).map_or(rest.len(), |length| start + length);
+        // The `s` and `u` of an operator such as `>>s` are no operands.
+        let is_operator = rest[..start].ends_with(['<', '>', '=', '/', '%']);
+        let position =
+            description.operands.iter().position(|&name| name == &rest[start..end] && !is_operator);
+        let is_local = description.formula.iter().any(|it| it.split(" = ").next() == Some(&rest[start..end]));
+        text += &rest[..start];
+        match position.and_then(|position| instruction.operand(position)) {
+            Some(operand) if operand.subregister().is_none() => text += operand.name(),
+            Some(operand) => {
+                text += &format!(
+                    "{}.{}",
+                    operand.name(),
+                    def.function.subtarget.sub_reg_index_name(operand.subregister())
+                )
+            }
+            None if is_local && !is_operator => return None,
+            None => text += &rest[start..end],
+        }
+        rest = &rest[end..];
+    }
+    Some(text + rest)
+}
+
+fn decision(at: &Located, instruction: Instruction, out: &mut Markdown) {
+    let Some(Decision { truth, reason }) = at.values().decision(instruction) else { return };
+    let verdict = verdict(instruction, truth);
+    out.strong(verdict[..1].to_uppercase() + &verdict[1..]);
+    match reason {
+        Reason::Same => out.text(": both sides are the same value."),
+        Reason::Related => {
+            out.text(": it follows from how the two sides are made, or from an earlier branch.")
+        }
+        Reason::Operands => out.text("."),
+        Reason::Sides { comparison, left, right } => {
+            let differing = (&left.ones ^ &right.ones | &left.unknown | &right.unknown)
+                ^ (&left.unknown | &right.unknown);
+            let are_listed = left.constants.is_some() && right.constants.is_some();
+            match differing.trailing_zeros() {
+                Some(bit) if comparison.is_equality() && !are_listed => {
+                    let [left, right] = [left, right].map(|side| u8::from(side.ones.bit(bit)));
+                    out.text(format!(": bit {bit} is {left} on the left and {right} on the right."))
+                }
+                _ => {
+                    let signed = comparison.signed
+                        || comparison.outcomes == Outcomes::EQUAL
+                            && left.signed.0 < left.unsigned.0.clone().into();
+                    out.text(format!(
+                        ": the left side is {}, the right {}.",
+                        side(&left, signed),
+                        side(&right, signed)
+                    ))
+                }
+            }
+        }
+    };
+}
+
+/// A side of a comparison, in the comparison's own signedness.
+fn side(value: &Value, signed: bool) -> String {
+    let spelt = |bits: &BigUint| number(&if signed { value.as_signed(bits) } else { bits.clone().into() });
+    match &value.constants {
+        Some(constants) if constants.len() <= 4 => either(constants.iter().map(spelt).collect()),
+        _ if signed => {
+            let [min, max] = [&value.signed.0, &value.signed.1].map(number);
+            format!(
+                "{min} to {max}{}",
+                if value.is_nonzero() && value.signed.0.sign() != value.signed.1.sign() {
+                    " but not 0"
+                } else {
+                    ""
+                }
+            )
+        }
+        _ => format!("{} to {}", spelt(&value.unsigned.0), spelt(&value.unsigned.1)),
+    }
+}
+
+/// Says which bits or elements matter, if some do and some do not. The lane table covers whole subregisters.
+fn demand(values: &Values, operand: Operand, value: &Value, out: &mut Markdown) {
+    let Some(demanded) = values.demanded(operand).filter(|it| *it != BigUint::ZERO) else { return };
+    let (width, count) = (u64::from(value.width), operand.ty().map_or(1, |ty| ty.element_count().into()));
+    let is_used = |element: u64, bit: u64| demanded.bit(element * width + bit);
+    if let Some(elements) = runs(count, |element| (0..width).any(|bit| is_used(element, bit)), false) {
+        out.text(format!("Elements that its users need: {elements}. "));
+    }
+    if let Some(bits) = runs(width, |bit| (0..count).any(|element| is_used(element, bit)), true) {
+        out.text(format!("Bits that its users need: {bits}."));
+    }
+}
+
+/// The numbers below `count` that pass, as in "0, 2–3" or, for bits, "15:8, 0"; `None` if all do.
+fn runs(count: u64, passes: impl Fn(u64) -> bool, as_bits: bool) -> Option<String> {
+    let passing: Vec<_> = (0..count).filter(|&number| passes(number)).collect();
+    let runs = passing.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] if as_bits => format!("{last}:{first}"),
+        [first, .., last] => format!("{first}–{last}"),
+        _ => run[0].to_string(),
+    });
+    let runs: Vec<_> = if as_bits { runs.rev().collect() } else { runs.collect() };
+    let text = if runs.len() > MOST_RUNS { format!("{} of {count}", passing.len()) } else { runs.join(", ") };
+    (passing.len() as u64 != count).then_some(text)
+}

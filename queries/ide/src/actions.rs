@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mir_syntax::{Span, TextEdit};
+use mir_syntax::{Fix, Span, TextEdit};
 
 use crate::{Finding, Snapshot};
 
@@ -65,13 +65,17 @@ fn fix_all(snapshot: &Snapshot, _: Span, actions: &mut Vec<Action>) {
     }
 }
 
-/// The fixes that need no choice, without any that touches an earlier one. An error that a test
-/// expects is left as it is.
+/// The fixes that need no choice. An error that a test expects is left as it is.
 pub(crate) fn certain_fixes(findings: &[Finding]) -> Vec<TextEdit> {
+    let unexpected = findings.iter().filter(|finding| !finding.expected);
+    disjoint_edits(unexpected.filter_map(|finding| finding.diagnostic.fixes.iter().find(|fix| fix.certain)))
+}
+
+/// The edits of each fix that touches no earlier one.
+pub(crate) fn disjoint_edits<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<TextEdit> {
     let mut taken = BTreeSet::<Span>::new();
     let mut edits = Vec::new();
-    let unexpected = findings.iter().filter(|finding| !finding.expected);
-    for fix in unexpected.filter_map(|finding| finding.diagnostic.fixes.iter().find(|fix| fix.certain)) {
+    for fix in fixes {
         let touches = |edit: &TextEdit| {
             let before = taken.range(..=Span { start: edit.span.end, end: u32::MAX }).next_back();
             before.is_some_and(|other| other.end >= edit.span.start)

@@ -53,7 +53,9 @@ impl Analysis {
 pub(crate) fn check(function: &Function) -> Vec<Diagnostic> {
     // What the verifier forbids in a file may be normal between passes.
     let verified = if function.is_dump { Vec::new() } else { mir_verify::check(function) };
-    function.diagnostics.iter().cloned().chain(verified).collect()
+    let mut found: Vec<_> = function.diagnostics.iter().cloned().chain(verified).collect();
+    found.iter_mut().for_each(|finding| mir_rewrite::upgrade::offer(function, finding));
+    found
 }
 
 /// Turns a panic into its message, so that a fault of ours in one function leaves the others working.

@@ -1,14 +1,15 @@
 //! The passes of `mir-lsp fix`, each from a file's text to a new one.
 
 use mir_rewrite::{PASSES, Pass};
-use mir_syntax::{Severity, apply_edits};
+use mir_syntax::{Severity, TextEdit, apply_edits};
 
-use crate::actions::certain_fixes;
+use crate::actions::{certain_fixes, disjoint_edits};
 use crate::analysis::contain;
 use crate::cleanup::{self, CLEANUPS, Cleanup};
 use crate::{Settings, batch, proposals};
 
 const QUICK_FIXES: &str = "quick-fixes";
+const UPGRADE: &str = "upgrade";
 /// One fix can uncover the next, as a mended opcode does its missing operands.
 const MOST_ROUNDS: usize = 10;
 
@@ -24,6 +25,7 @@ pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let rewrites = PASSES.iter().map(|pass| (pass.name, pass.summary));
     rewrites
         .chain([(QUICK_FIXES, "Applies the fixes of diagnostics where nothing else can be meant")])
+        .chain([(UPGRADE, "Carries a file over the mechanical differences between LLVM's releases")])
         .chain(cleanups)
 }
 
@@ -49,23 +51,43 @@ pub fn apply(name: &str, text: &str, settings: &Settings) -> Result<Fixed, Strin
     }
     let run = || match Pass::named(name) {
         Some(pass) => proposals::fix(pass, text, settings),
+        None if name == UPGRADE => upgrade(text, settings),
         None => quick_fixes(text, settings),
     };
     contain(run).map_err(|cause| format!("mir-lsp failed in {name}: {cause}"))
 }
 
 fn quick_fixes(text: &str, settings: &Settings) -> Fixed {
+    let left = "errors are left that have no certain fix; `mir-lsp check` shows them";
+    in_rounds(text, settings, left, |text| certain_fixes(&batch::check(text, settings)))
+}
+
+/// Also for a test that means to fail, which would otherwise fail for the wrong reason.
+fn upgrade(text: &str, settings: &Settings) -> Fixed {
+    let left = "errors are left that no mechanical change mends; `mir-lsp check` shows them";
+    in_rounds(text, settings, left, |text| {
+        let of_each = batch::File::new(text, settings).each_function(|start, analysis| {
+            let findings = analysis.diagnostics().iter();
+            let fixes: Vec<_> =
+                findings.filter_map(|it| mir_rewrite::upgrade::fix(&analysis.function, it)).collect();
+            let mut edits = disjoint_edits(fixes.iter());
+            edits.iter_mut().for_each(|edit| edit.span = edit.span.shifted(start));
+            edits
+        });
+        of_each.concat()
+    })
+}
+
+fn in_rounds(text: &str, settings: &Settings, left: &str, round: impl Fn(&str) -> Vec<TextEdit>) -> Fixed {
     let mut text = text.to_owned();
-    let mut findings = batch::check(&text, settings);
     for _ in 0..MOST_ROUNDS {
-        let edits = certain_fixes(&findings);
+        let edits = round(&text);
         if edits.is_empty() {
             break;
         }
         text = apply_edits(&text, &edits);
-        findings = batch::check(&text, settings);
     }
+    let findings = batch::check(&text, settings);
     let is_left = findings.iter().any(|finding| finding.severity == Severity::Error && !finding.expected);
-    let left = is_left.then(|| "errors are left that have no certain fix; `mir-lsp check` shows them".into());
-    Fixed { text, left: Vec::from_iter(left) }
+    Fixed { text, left: Vec::from_iter(is_left.then(|| left.into())) }
 }

@@ -8,6 +8,7 @@ mod hover;
 mod incremental;
 mod llc;
 mod navigation;
+mod releases;
 mod rename;
 mod structure;
 

@@ -15,6 +15,7 @@ mod pass;
 mod simd_scalar;
 #[cfg(test)]
 mod tests;
+pub mod upgrade;
 
 pub use change::Change;
 pub use hexagon_constp::weaker_cell as weaker_hexagon_cell;

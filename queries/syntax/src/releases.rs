@@ -56,6 +56,15 @@ differences! {
     }
 }
 
+/// Keys of a function's fields that took another name, with the release that has the new one.
+const RENAMED_KEYS: [(&str, &str, u32); 2] =
+    [("hasEHCatchret", "hasEHContTarget", 21), ("stackSizeSVE", "stackSizeZPR", 22)];
+
+/// What `release` calls an earlier release's key.
+pub fn renamed_key(name: &str, release: u32) -> Option<&'static str> {
+    RENAMED_KEYS.iter().find(|&&(old, _, since)| old == name && since <= release).map(|&(_, new, _)| new)
+}
+
 /// The forms of `body` that `release` does not read, each at its first use.
 pub fn check(body: &Body, release: u32) -> impl Iterator<Item = Diagnostic> {
     body.forms.iter().filter(move |(form, _)| !form.is_in(release)).map(move |&(form, span)| {

@@ -218,6 +218,18 @@ fn trunk_borrows_the_newest_back_ends_and_names_its_gpu_in_the_triple() {
 }
 
 #[test]
+fn big_endian_may_be_spelt_after_the_version() {
+    for (triple, backend, arch) in [
+        ("arm64eb--", "AArch64", "aarch64_be"),
+        ("armv7eb-none-eabi", "ARM", "armeb"),
+        ("thumbv7meb", "ARM", "thumbeb"),
+    ] {
+        let found = subtarget(triple, "", "");
+        assert_eq!((found.name(), found.arch()), (backend, arch));
+    }
+}
+
+#[test]
 fn operands_know_their_immediates() {
     let operand = |triple, opcode, position| {
         let found = subtarget(triple, "", "");

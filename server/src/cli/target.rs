@@ -103,9 +103,12 @@ fn import(arguments: ImportArguments) -> Result<()> {
         source: arguments.source.as_deref(),
         compression: if arguments.compress { Compression::Deflate } else { Compression::None },
     };
-    let pack = import.run(terminal::note)?;
     let path = arguments.output.clone().unwrap_or_else(|| workspace.join(PACK));
     let cannot_write = || format!("cannot write {}", path.display());
+    // The import takes minutes, so a folder that takes no file is found out first.
+    let folder = arguments.output.as_deref().map_or(Ok(workspace), folder_of)?;
+    tempfile::tempfile_in(folder).with_context(cannot_write)?;
+    let pack = import.run(terminal::note)?;
     if arguments.output.is_none() {
         fs::create_dir_all(path.with_file_name("")).with_context(cannot_write)?;
         fs::write(path.with_file_name(".gitignore"), "*\n").with_context(cannot_write)?;
@@ -125,11 +128,14 @@ fn enclosing_project() -> Result<PathBuf> {
 
 /// A running server sees the old pack or the new one, never a part.
 fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let folder = std::path::absolute(path)?.with_file_name("");
     let create = |name: &Path| fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().make_in(folder, create)?;
+    let mut file = tempfile::Builder::new().make_in(folder_of(path)?, create)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+fn folder_of(file: &Path) -> Result<PathBuf> {
+    Ok(std::path::absolute(file)?.with_file_name(""))
 }

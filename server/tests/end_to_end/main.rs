@@ -9,6 +9,7 @@ mod editing;
 mod fix;
 mod graph;
 mod protocol;
+mod releases;
 mod reliability;
 mod settings;
 mod status;

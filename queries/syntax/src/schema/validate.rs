@@ -73,18 +73,7 @@ impl Validator<'_> {
                 error(format!("LLVM {release} has no key `{name}`; it came with LLVM {}", key.releases.0))
             }
             Some(key) => {
-                let renamed = keys.iter().filter(|other| other.releases.0 == key.releases.1 + 1);
-                let similar = renamed.filter(|other| other.name.get(..5) == name.get(..5));
-                let found = error(format!(
-                    "LLVM {release} has no key `{name}`; LLVM {} was the last",
-                    key.releases.1
-                ));
-                similar.fold(found, |found, other| {
-                    found.possible_fix(
-                        format!("Change to `{}`", other.name),
-                        TextEdit::replace(span, other.name),
-                    )
-                })
+                error(format!("LLVM {release} has no key `{name}`; LLVM {} was the last", key.releases.1))
             }
             None => {
                 let known = keys.iter().filter(|key| key.is_in(release)).map(|key| key.name);

@@ -93,6 +93,7 @@ impl BackEnd for Amdgpu {
         if self.aligns_tuples {
             registers::check_alignment(instruction, desc, encoding)?;
         }
+        constant_bus::check_inline_only(instruction, desc)?;
         self.check_constant_bus(instruction, desc, encoding)?;
         self.check_encoding(instruction, desc, encoding)
     }

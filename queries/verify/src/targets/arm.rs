@@ -3,7 +3,7 @@
 use mir_machine::{Instruction, Operand};
 use mir_target::{InstrDesc, Subtarget};
 
-use super::{BackEnd, Terminator, ensure_in_range};
+use super::{BackEnd, Terminator, check_immediates, ensure_in_range};
 use crate::standard::leading;
 use crate::verdict::Verdict;
 
@@ -13,7 +13,7 @@ pub(super) struct Arm;
 const ALWAYS: i64 = 14;
 
 impl BackEnd for Arm {
-    fn check(&self, instruction: Instruction, _: InstrDesc) -> Verdict {
+    fn check(&self, instruction: Instruction, desc: InstrDesc) -> Verdict {
         let subtarget = instruction.function.subtarget;
         let is_low = |operand: Operand| {
             let class = subtarget.class("tgpr");
@@ -46,7 +46,7 @@ impl BackEnd for Arm {
             }
             _ => {}
         }
-        check_offset(instruction)
+        check_immediates(instruction, desc)
     }
 
     fn branches(&self) -> &[&str] {
@@ -63,22 +63,4 @@ impl BackEnd for Arm {
     fn vector_index_size(&self, _: Subtarget) -> Option<u32> {
         Some(32)
     }
-}
-
-/// The offset of a Thumb-2 load or store is its first immediate.
-fn check_offset(instruction: Instruction) -> Verdict {
-    let Some(access) =
-        instruction.name().strip_prefix("t2LDR").or_else(|| instruction.name().strip_prefix("t2STR"))
-    else {
-        return Ok(());
-    };
-    let range = match access.trim_start_matches(['S', 'B', 'H']) {
-        "i12" => 0..=4095,
-        "i8" => -255..=-1,
-        _ => return Ok(()),
-    };
-    instruction
-        .operands()
-        .find(|operand| operand.is_immediate())
-        .map_or(Ok(()), |offset| ensure_in_range(offset, range))
 }

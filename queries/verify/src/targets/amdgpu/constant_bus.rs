@@ -18,6 +18,19 @@ const VECTOR_ALU: Encoding = Encoding::VOP1
     .union(Encoding::SDWA)
     .union(Encoding::DPP);
 
+pub(super) fn check_inline_only(instruction: Instruction, desc: InstrDesc) -> Verdict {
+    for (operand, info) in instruction.operands().zip(desc.operands()) {
+        ensure!(
+            operand.is_register() || info.accepts_literal() || !is_surely_literal(operand),
+            IMMEDIATE_RANGE,
+            operand,
+            "`{}` takes only inline constants here, such as -16 to 64",
+            instruction.name()
+        );
+    }
+    Ok(())
+}
+
 impl Amdgpu {
     pub(super) fn check_constant_bus(
         &self,

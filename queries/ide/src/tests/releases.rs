@@ -1,0 +1,173 @@
+//! Files that are written for another LLVM than the one in use.
+
+use expect_test::{Expect, expect};
+
+use super::{changed_lines, in_body};
+use crate::{Settings, batch, fix};
+
+fn following(llvm: Option<&str>) -> Settings {
+    Settings { llvm: llvm.map(Into::into), ..Settings::default() }
+}
+
+fn check(text: &str, llvm: Option<&str>, expected: Expect) {
+    let findings = batch::check(text, &following(llvm)).into_iter();
+    let lines = findings
+        .map(|it| format!("{} {}: {}\n", it.severity.name(), it.diagnostic.code.name, it.diagnostic.message));
+    expected.assert_eq(&lines.collect::<String>());
+}
+
+fn upgrade(text: &str, llvm: Option<&str>, expected: Expect) {
+    let fixed = fix::apply("upgrade", text, &following(llvm)).unwrap();
+    expected.assert_eq(&(changed_lines(text, &fixed.text) + &fixed.left.concat()));
+}
+
+fn with_fields(triple: &str, fields: &str) -> String {
+    in_body(triple, "bb.1:").replace("body:", &format!("{fields}\nbody:"))
+}
+
+const OLD_FLOAT_ADD: &str = "$s0 = VADDS $s1, $s2, 14, $noreg";
+
+#[test]
+fn an_error_names_the_release_that_fits() {
+    check(
+        &in_body("armv7", OLD_FLOAT_ADD),
+        None,
+        expect![[r#"
+        error missing-implicit-operand: `VADDS` needs `implicit $fpscr_rm` (the function is right for LLVM 21, which `--llvm 21` or the `llvm` setting chooses)
+    "#]],
+    );
+    check(
+        &in_body("x86_64", "%0:tilepair = IMPLICIT_DEF"),
+        None,
+        expect![[r#"
+        error unknown-class: X86 has no register class or bank `tilepair` (the function is right for LLVM 21, which `--llvm 21` or the `llvm` setting chooses)
+    "#]],
+    );
+    check(
+        &with_fields("x86_64", "hasEHCatchret: false"),
+        None,
+        expect![[r#"
+        error unknown-key: LLVM 22 has no key `hasEHCatchret`; LLVM 20 was the last (the function is right for LLVM 20, which `--llvm 20` or the `llvm` setting chooses)
+    "#]],
+    );
+}
+
+#[test]
+fn no_release_is_named_where_it_is_fixed_or_none_fits() {
+    check(
+        &in_body("armv7", OLD_FLOAT_ADD),
+        Some("22"),
+        expect![[r#"
+        error missing-implicit-operand: `VADDS` needs `implicit $fpscr_rm`
+    "#]],
+    );
+    check(&in_body("armv7", OLD_FLOAT_ADD), Some("21"), expect![[""]]);
+    check(
+        &in_body("armv7", &format!("{OLD_FLOAT_ADD}\n$s0 = COPY $s99")),
+        None,
+        expect![[r#"
+        error missing-implicit-operand: `VADDS` needs `implicit $fpscr_rm`
+        error unknown-register: ARM has no register `s99`
+    "#]],
+    );
+}
+
+#[test]
+fn on_trunk_what_may_have_changed_is_a_warning() {
+    let code = "%0:newclass = NEW_OPCODE $x99\n%1:gpr = ADDI $x0, 1, 2\n$x10 = COPY %0\nPseudoBR %bb.7";
+    check(
+        &in_body("riscv64", code),
+        Some("trunk"),
+        expect![[r#"
+        warning unknown-class: RISCV has no register class or bank `newclass`
+        hint no-pack: this file is for LLVM 23 but is checked with the back ends of 22.1.8, so errors that depend on the release are warnings; `mir-lsp target import --llvm-config PATH` takes those of your own build
+        warning unknown-opcode: RISCV has no opcode `NEW_OPCODE`
+        warning unknown-register: RISCV has no register `x99`
+        warning other-release: the operands are not those of `ADDI` in LLVM 22.1.8
+        error undefined-reference: the function has no block `%bb.7`
+    "#]],
+    );
+}
+
+#[test]
+fn trunk_has_its_own_syntax() {
+    let code = "%0:_(f32) = G_IMPLICIT_DEF\n%1:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n\
+                %2:vreg_64 = SUBREG_TO_REG %1, %subreg.sub0";
+    check(&in_body("amdgpu9.00-amd-amdhsa", code), Some("trunk"), expect![[""]]);
+}
+
+#[test]
+fn on_trunk_a_misfit_is_not_rewritten() {
+    let code = "%0:intregs = A2_tfrsi 1\n%1:intregs = A2_andir %0, 3\n$r0 = COPY %1\nJ2_jumpr $r31, implicit-def $pc, implicit $r0";
+    let is_rewritten = |code: &str| {
+        let text = in_body("hexagon", code);
+        fix::apply("hexagon-constp", &text, &following(Some("trunk"))).unwrap().text != text
+    };
+    assert!(is_rewritten(code));
+    assert!(!is_rewritten(&code.replace("A2_tfrsi 1", "A2_tfrsi 1, 8")));
+}
+
+#[test]
+fn upgrade_carries_fields_forward() {
+    let fields = "hasEHCatchret: false\nframeInfo:\n  savePoint: '%bb.1'\n  restorePoint: ''\n\
+                  machineFunctionInfo: { stackSizeSVE: 16 }";
+    upgrade(
+        &with_fields("aarch64", fields),
+        None,
+        expect![[r#"
+        hasEHContTarget: false
+        savePoint: [{ point: '%bb.1' }]
+        restorePoint: []
+        machineFunctionInfo: { stackSizeZPR: 16 }
+    "#]],
+    );
+    upgrade(
+        &with_fields("aarch64", fields),
+        Some("21"),
+        expect![[r#"
+        hasEHContTarget: false
+    "#]],
+    );
+}
+
+#[test]
+fn upgrade_carries_instructions_forward() {
+    upgrade(
+        &in_body("armv7", &format!("{OLD_FLOAT_ADD} ; sum")),
+        None,
+        expect![[r#"
+        $s0 = VADDS $s1, $s2, 14, $noreg, implicit $fpscr_rm ; sum
+    "#]],
+    );
+    let code = "%0:vr = COPY $v8\n%1:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, %0, 1, undef $v0, 4, 5";
+    upgrade(
+        &in_body("riscv64 -mattr=+v", code),
+        None,
+        expect![[r#"
+        %0:vrnov0 = COPY $v8
+    "#]],
+    );
+    upgrade(
+        &in_body("aarch64", "%0:gpr64all = SUBREG_TO_REG 0, $w0, %subreg.sub_32"),
+        Some("trunk"),
+        expect![[r#"
+            %0:gpr64all = SUBREG_TO_REG $w0, %subreg.sub_32
+        "#]],
+    );
+}
+
+#[test]
+fn upgrade_leaves_what_was_never_right() {
+    upgrade(
+        &in_body("x86_64", "$eax = ADD32ri $eax, 1\n$eax = COPI $ebx"),
+        None,
+        expect!["errors are left that no mechanical change mends; `mir-lsp check` shows them"],
+    );
+}
+
+#[test]
+fn an_upgrade_is_the_quick_fix_of_its_error() {
+    let findings =
+        batch::check(&with_fields("x86_64", "frameInfo: { savePoint: '%bb.1' }"), &following(None));
+    assert_eq!(findings[0].diagnostic.fixes[0].title, "Change to `[{ point: '%bb.1' }]`");
+}

@@ -105,7 +105,7 @@ impl<'f> Lowering<'f> {
         for operand in
             instruction.operands().filter(|it| it.register().is_some() && (reads_old || !it.is_def()))
         {
-            let node = self.read(operand);
+            let node = self.read_again(operand).unwrap_or_else(|| self.read(operand));
             self.out.nodes[operand.id] = self.under_guards(node, block);
         }
         let nodes = &mut self.out.nodes[instruction.syntax().operands.range()].raw;
@@ -117,6 +117,7 @@ impl<'f> Lowering<'f> {
                 results[position] != NONE && (position == 0 || results[position] != nodes[position]);
             nodes[position] = match effects {
                 Ok(_) if is_given => results[position],
+                Ok(_) if let Some(node) = self.semantics.alias(&mut self.out.graph, def, nodes) => node,
                 _ => self.out.graph.unknown(self.semantics.width(def)),
             };
         }

@@ -44,6 +44,16 @@ impl<'f> Lowering<'f> {
         self.value(place, &sources, 0)
     }
 
+    /// An `undef` physical register still holds one value, which is why its `xor` with itself is zero.
+    #[inline]
+    pub(super) fn read_again(&self, operand: Operand<'f>) -> Option<Node> {
+        let register = operand.physical_register().filter(|_| operand.is_undef() && operand.is_use())?;
+        let mut earlier = operand.instruction().uses().take_while(|&it| it != operand);
+        earlier
+            .find(|it| it.is_undef() && it.physical_register() == Some(register))
+            .map(|it| self.out.nodes[it.id])
+    }
+
     pub(super) fn phi(&mut self, phi: Instruction<'f>) {
         let Some(def) = phi.operand(0).filter(|def| def.is_def()) else { return };
         let width = self.semantics.width(def);

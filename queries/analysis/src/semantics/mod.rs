@@ -168,7 +168,32 @@ impl<'f> Semantics<'f> {
         (self.backend.clears_above)(self.width(def))
             && instruction.standard().is_none()
             && !def.is_implicit()
+            && !self.backend.may_not_write.contains(&instruction.name())
             && self.backend.entry(instruction).is_some_and(|entry| !entry.program().statements.is_empty())
+    }
+
+    /// What an implicit definition holds if it is part of the instruction's first result, or the whole of which
+    /// that is part. The allocator adds these. `nodes` has the values of the instruction's operands.
+    pub fn alias(&self, graph: &mut Graph, def: Operand, nodes: &[Node]) -> Option<Node> {
+        let subtarget = self.function.subtarget;
+        let register = def.physical_register().filter(|_| def.is_implicit())?;
+        let result = def.instruction().operand(0).filter(|it| it.is_def() && !it.is_implicit())?;
+        let (written, node) = (result.physical_register()?, nodes[0]);
+        if let Some(index) = subtarget.sub_register_index(written, register) {
+            let range = subtarget.index_range(index).filter(|range| range.size == self.width(def))?;
+            return graph.part(node, range.offset, range.size);
+        }
+        let range = subtarget.index_range(subtarget.sub_register_index(register, written)?)?;
+        // The other registers of a tuple are not cleared.
+        let is_one_register = subtarget.units(register).all(|unit| {
+            subtarget.units(written).any(|own| own == unit)
+                || (self.backend.is_phantom)(subtarget.register_name(subtarget.unit_root(unit)))
+        });
+        match self.width(def) {
+            width if width < range.size || graph.width(node) != range.size => None,
+            width if is_one_register && self.clears_above(result) => Some(graph.zero_extend(node, width)),
+            width => graph.assemble(&mut [(range.offset, node)], width),
+        }
     }
 
     /// The width of the node for a register operand, or 0 if it has none. A scalable vector has one element.

@@ -6,7 +6,7 @@ mod demand;
 mod isolated;
 mod reasons;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod value;
 
 use mir_machine::{BlockId, Function, Operand};

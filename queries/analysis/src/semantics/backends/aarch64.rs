@@ -5,7 +5,10 @@ use mir_machine::Function;
 use super::{Backend, PLAIN, Table};
 use crate::domain::Format;
 
-static TABLE: Table = Table::new(include_str!("../tables/aarch64.sem"), &[("bitmask", bitmask), ("float_immediate", float_immediate)]);
+static TABLE: Table = Table::new(
+    include_str!("../tables/aarch64.sem"),
+    &[("bitmask", bitmask), ("float_immediate", float_immediate)],
+);
 
 pub(super) static BACKEND: Backend = Backend {
     table: &TABLE,
@@ -36,4 +39,73 @@ fn float_immediate(_: &Function, arguments: &[i128]) -> Option<i128> {
     let magnitude = (1.0 + (encoded & 15) as f64 / 16.0) * 2f64.powi(exponent);
     let value = if encoded & 0x80 == 0 { magnitude } else { -magnitude };
     Some(Format::of_width(width.try_into().ok()?)?.encode(value).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::values::tests::check;
+
+    #[test]
+    fn encoded_immediates() {
+        check(
+            "aarch64",
+            "%0:gpr32sp = ORRWri $wzr, 7       ; = 255
+            %1:gpr32sp = ORRWri $wzr, 60       ; = 1431655765
+            %2:gpr64sp = ORRXri $xzr, 4161     ; = -9223372036854775807
+            %3:gpr32sp = ORRWri $wzr, 4096     ; unknown
+            %4:gpr32sp = ORRWri $wzr, 31       ; unknown
+            %5:gpr32 = MOVNWi 1, 16            ; = -65537
+            %6:gpr32 = MOVKWi %5, 5, 0         ; = -131067
+            %7:gpr32 = ORRWrs $wzr, %0, 196    ; = -268435441
+            %8:gpr32sp = ADDWrx %0, %0, 34     ; = 251
+            %9:fpr32 = FMOVSi 112              ; = 1065353216
+            %10:fpr64 = MOVID 5                ; = 16711935
+            %11:fpr64 = MVNIv2s_msl 255, 272   ; = -72057589759737856",
+        );
+    }
+
+    #[test]
+    fn bit_fields_and_division() {
+        check(
+            "aarch64",
+            "%0:gpr32 = COPY $w0
+            %1:gpr32 = UBFMWri %0, 4, 6        ; 0..=7
+            %2:gpr32 = SBFMWri %0, 30, 1       ; -8..=4
+            %3:gpr32 = BFMWri $wzr, %0, 28, 1  ; 00000000000000000000000000??0000
+            %4:gpr32 = UDIVWr %0, $wzr         ; = 0
+            %5:gpr32 = UDIVWr %0, %0           ; = 0 1
+            %6:gpr32 = MOVi32imm -2147483648
+            %7:gpr32 = MOVi32imm -1
+            %8:gpr32 = SDIVWr %6, %7           ; = -2147483648
+            %9:gpr32 = LSRVWr %7, %7           ; = 1",
+        );
+    }
+
+    #[test]
+    fn a_condition_code_narrows_what_was_compared() {
+        check(
+            "aarch64",
+            "%0:gpr32common = COPY $w0
+            %1:gpr32 = SUBSWri %0, 9, 0, implicit-def $nzcv
+            %2:gpr32 = CSELWr $wzr, %0, 8, implicit $nzcv  ; 0..=9
+            %3:gpr32 = CSELWr %0, $wzr, 11, implicit $nzcv ; -2147483648..=8
+            %4:gpr32 = CSINCWr $wzr, $wzr, 15, implicit $nzcv ; = 0
+            %5:gpr32 = ADDSWri %0, 3, 0, implicit-def $nzcv
+            %6:gpr32 = CSELWr %0, $wzr, 8, implicit $nzcv  ; -2..=0
+            CCMPWi %2, 10, 0, 0, implicit-def $nzcv, implicit $nzcv
+            %7:gpr32 = CSINCWr $wzr, $wzr, 2, implicit $nzcv ; = 1",
+        );
+    }
+
+    #[test]
+    fn a_narrow_write_clears_its_register_but_not_a_tuple() {
+        check(
+            "aarch64",
+            "$w8 = MOVi32imm -1, implicit-def $x8
+            $x0 = COPY $x8                     ; = 4294967295
+            $d0 = MOVID 1, implicit-def $q0_q1
+            $x0 = UMOVvi64 $q0, 0              ; = 255
+            $x0 = UMOVvi64 $q1, 0              ; unknown",
+        );
+    }
 }

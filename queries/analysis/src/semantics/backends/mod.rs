@@ -23,6 +23,8 @@ pub struct Backend {
     pub steady_registers: &'static [&'static str],
     /// Whether an instruction that writes a register of this many bits clears the rest of a wider one.
     pub clears_above: fn(u32) -> bool,
+    /// The opcodes that may write nothing, and then clear nothing either.
+    pub may_not_write: &'static [&'static str],
     /// Whether a register, by its name, only stands for the upper bits of another, so that writes do not list it.
     pub is_phantom: fn(&str) -> bool,
     /// Whether a `COPY` between registers of different widths truncates or extends with zeros.
@@ -43,6 +45,7 @@ const PLAIN: Backend = Backend {
     zero_registers: &[],
     steady_registers: &[],
     clears_above: |_| false,
+    may_not_write: &[],
     is_phantom: |_| false,
     copies_resize: false,
     class_width: Subtarget::class_size,

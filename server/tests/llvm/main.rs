@@ -2,6 +2,7 @@
 
 mod compile;
 mod conformance;
+mod instructions;
 mod programs;
 mod rewrites;
 mod tools;

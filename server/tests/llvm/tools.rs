@@ -89,7 +89,7 @@ impl Machine {
     }
 }
 
-fn run(command: &mut Command) -> Vec<u8> {
+pub fn run(command: &mut Command) -> Vec<u8> {
     let output = command.env("LLVM_DISABLE_SYMBOLIZATION", "1").output();
     let output = output.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
     assert!(

@@ -5,7 +5,8 @@ mod dot;
 
 use std::ops::Range;
 
-use mir_machine::{Block, BlockId, Instruction};
+use mir_analysis::values::Values;
+use mir_machine::{Block, BlockId, Function, Instruction};
 use mir_syntax::{Span, ir};
 use mir_target::InstrFlags;
 use rustc_hash::FxHashMap;
@@ -63,7 +64,13 @@ impl Snapshot {
         let located = self.function_at(offset)?;
         let cursor = located.function.block_at(offset - located.start);
         let shown = window(&located, cursor.map_or(0, |block| block.id.index()));
-        let mut graph = Graph::new(&located, located.start, shown.clone(), Detail::Terminators);
+        let mut graph = Graph::new(
+            &located.function,
+            located.values(),
+            located.start,
+            shown.clone(),
+            Detail::Terminators,
+        );
         let (shown, all) = (shown.len(), located.function.cfg.block_count());
         if shown < all {
             graph.notes.push(format!(
@@ -80,21 +87,19 @@ impl batch::File<'_> {
         let graphs = self.each_function(|start, analysis| {
             let all = 0..analysis.function.cfg.block_count();
             let is_wanted = name.is_none_or(|name| name == analysis.function.name);
-            is_wanted.then(|| Graph::new(analysis, start, all, detail))
+            is_wanted.then(|| Graph::new(&analysis.function, analysis.values(&|| {}), start, all, detail))
         });
         graphs.into_iter().flatten().collect()
     }
 }
 
 impl Graph {
-    fn new(analysis: &Analysis, start: u32, shown: Range<usize>, detail: Detail) -> Graph {
-        let function = &analysis.function;
+    fn new(function: &Function, values: &Values, start: u32, shown: Range<usize>, detail: Detail) -> Graph {
         let blocks = shown.clone().map(|position| function.block(BlockId::new(position)));
-        let may_run = |block: Block| function.cfg.incomplete || function.dominators().is_reachable(block.id);
         let node = |block: Block| Node {
             label: label(block),
             lines: lines(block, detail),
-            may_run: may_run(block),
+            may_run: function.cfg.incomplete || values.may_run(block.id),
             span: block.span().shifted(start),
         };
         let mut edges = Vec::new();
@@ -104,7 +109,7 @@ impl Graph {
                 from: block.id.index() - shown.start,
                 to: target.index() - shown.start,
                 label: share.map(percentage).unwrap_or_default(),
-                may_run: may_run(block),
+                may_run: function.cfg.incomplete || values.may_take(block.id, target),
             }));
         }
         let incomplete = function.cfg.incomplete.then(|| "Errors in the function may hide edges.".into());

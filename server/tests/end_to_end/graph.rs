@@ -82,7 +82,27 @@ fn a_large_function_is_cut_to_the_blocks_around_the_cursor() {
 fn cfg_prints_dot_in_which_names_stay_text() {
     let other = "---\nname: 'a\"\\N&lt;'\nbody: |\n  bb.0:\n    PseudoRET implicit $x10\n...\n";
     let project = Project::new(&[("a.mir", &[HEAD, BRANCHES, other].concat()), ("empty.mir", "")]);
-    expect![[""]].assert_eq(&project.run("cfg a.mir").stdout);
+    expect![[r#"
+        digraph "f" {
+          label="f";
+          labelloc=t;
+          node [shape=box, fontname=monospace];
+          0 [label="bb.0\l(1 instruction)\lBEQ %0, $x0, %bb.7\l"];
+          1 [label="bb.1\lPseudoRET\l"];
+          2 [label="bb.2\l(1 instruction)\l", style=dashed, color=gray60, fontcolor=gray60];
+          3 [label="bb.7\lPseudoRET\l"];
+          0 -> 3 [label="75%"];
+          0 -> 1 [label="25%"];
+          2 -> 3 [label="", style=dashed, color=gray60, fontcolor=gray60];
+        }
+        digraph "a\"\\N&amp;lt;" {
+          label="a\"\\N&amp;lt;";
+          labelloc=t;
+          node [shape=box, fontname=monospace];
+          0 [label="bb.0\lPseudoRET\l"];
+        }
+    "#]]
+    .assert_eq(&project.run("cfg a.mir").stdout);
 
     let one = project.run("cfg a.mir --function f --instructions").stdout;
     assert_eq!(one.matches("digraph").count(), 1);

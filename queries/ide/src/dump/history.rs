@@ -1,7 +1,4 @@
 //! The passes that made, changed and removed an instruction or a virtual register.
-//!
-//! A dump gives instructions no identity, so those of two sections are paired by ever weaker likenesses.
-//! A weak likeness counts only where it leaves no choice.
 
 use mir_syntax::Span;
 use mir_syntax::body::{OperandKind, RegisterFlags};
@@ -10,6 +7,7 @@ use mir_syntax::lines::line_start;
 use rustc_hash::FxHashMap;
 
 use super::Dump;
+use super::pairing::Pairing;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
@@ -56,12 +54,12 @@ impl Dump {
                 events.push(new.event(EventKind::Present, &[position]));
                 break;
             };
-            let partners = pair(&new, &old);
-            let Some(partner) = partners[position] else {
+            let pairing = Pairing::new(&old, &new);
+            let Some(partner) = pairing.partners.iter().position(|&it| it == Some(position)) else {
                 events.push(new.event(EventKind::Made, &[position]));
                 break;
             };
-            events.extend(change(&new, &old, &partners, position).map(|kind| new.event(kind, &[position])));
+            events.extend(pairing.change(partner).map(|kind| new.event(kind, &[position])));
             position = partner;
         }
         events.reverse();
@@ -69,12 +67,12 @@ impl Dump {
         for &section in later {
             poll();
             let (old, new) = (Code::new(self, self.sections[section].previous?), Code::new(self, section));
-            let partners = pair(&old, &new);
-            let Some(partner) = partners[position] else {
+            let pairing = Pairing::new(&old, &new);
+            let Some(partner) = pairing.partners[position] else {
                 events.push(new.event(EventKind::Removed, &[]));
                 break;
             };
-            events.extend(change(&old, &new, &partners, position).map(|kind| new.event(kind, &[partner])));
+            events.extend(pairing.change(position).map(|kind| new.event(kind, &[partner])));
             position = partner;
         }
         Some(events)
@@ -131,7 +129,7 @@ pub(super) struct Line {
     pub span: Span,
     pub block: Option<u32>,
     pub operands: Vec<Span>,
-    opcode: Span,
+    pub opcode: Span,
     /// The names of the registers that it defines.
     defs: Vec<Span>,
 }
@@ -189,70 +187,7 @@ impl Code {
         Event { kind, section: self.section, span: spans.min().unwrap_or(self.banner), code }
     }
 
-    fn first_def(&self, line: &Line) -> Option<&str> {
+    pub fn first_def(&self, line: &Line) -> Option<&str> {
         line.defs.first().map(|&def| self.text(def))
     }
-}
-
-/// What the instructions with this likeness have in common; none if one cannot have it.
-type Likeness = for<'a> fn(&'a Code, &'a Line) -> Option<(Option<u32>, &'a str, &'a str)>;
-
-/// Strongest first, each with whether it also pairs groups of different sizes.
-const LIKENESSES: [(Likeness, bool); 9] = [
-    (|code, line| Some((line.block, code.slot(line), code.text(line.span))), false),
-    (|code, line| Some((line.block, code.text(line.span), "")), true),
-    (|code, line| Some((None, code.text(line.span), "")), true),
-    (
-        |code, line| {
-            Some((None, code.first_def(line).filter(|def| def.starts_with('%'))?, code.text(line.opcode)))
-        },
-        false,
-    ),
-    (|code, line| Some((None, code.first_def(line).filter(|def| def.starts_with('%'))?, "")), false),
-    (
-        |code, line| {
-            Some((None, Some(code.slot(line)).filter(|slot| slot.len() > 1)?, code.text(line.opcode)))
-        },
-        false,
-    ),
-    (|code, line| Some((line.block, code.first_def(line)?, code.text(line.opcode))), false),
-    (|code, line| Some((line.block, code.text(line.opcode), "")), false),
-    (|code, line| Some((line.block, code.first_def(line)?, "")), false),
-];
-
-/// For each instruction of `ours`, the position of the same one in `theirs`.
-fn pair(ours: &Code, theirs: &Code) -> Vec<Option<usize>> {
-    let mut partners = vec![None; ours.instructions.len()];
-    let mut is_taken = vec![false; theirs.instructions.len()];
-    for (likeness, is_strong) in LIKENESSES {
-        let mut groups: FxHashMap<_, [Vec<usize>; 2]> = FxHashMap::default();
-        for (side, code) in [ours, theirs].into_iter().enumerate() {
-            for (position, line) in code.instructions.iter().enumerate() {
-                let is_free = if side == 0 { partners[position].is_none() } else { !is_taken[position] };
-                if let Some(key) = is_free.then(|| likeness(code, line)).flatten() {
-                    groups.entry(key).or_default()[side].push(position);
-                }
-            }
-        }
-        for [some, others] in groups.values().filter(|[some, others]| is_strong || some.len() == others.len())
-        {
-            for (&position, &partner) in some.iter().zip(others) {
-                (partners[position], is_taken[partner]) = (Some(partner), true);
-            }
-        }
-    }
-    partners
-}
-
-fn change(ours: &Code, theirs: &Code, partners: &[Option<usize>], position: usize) -> Option<EventKind> {
-    let (line, partner) = (&ours.instructions[position], &theirs.instructions[partners[position]?]);
-    if ours.text(line.span) != theirs.text(partner.span) {
-        return Some(EventKind::Changed);
-    }
-    // A block that only gets a new number takes its other instructions along.
-    let neighbours = ours.instructions.iter().zip(partners).filter(|(other, _)| other.block == line.block);
-    let blocks: Vec<_> =
-        neighbours.filter_map(|(_, partner)| Some(theirs.instructions[(*partner)?].block)).collect();
-    let with_it = blocks.iter().filter(|&&block| block == partner.block).count();
-    (line.block != partner.block && 2 * with_it <= blocks.len()).then_some(EventKind::Moved)
 }

@@ -96,6 +96,25 @@ fn an_instruction_has_one_history_from_wherever_it_is_asked() {
 }
 
 #[test]
+fn blocks_that_trade_numbers_move_and_change_nothing() {
+    let block = |number, value, target| {
+        format!("bb.{number}:\n  $x10 = ADDI $x0, {value}\n  BEQ $x10, $x0, %bb.{target}\n  PseudoRET\n")
+    };
+    let text = section("first", "", &(block(0, 7, 5) + &block(1, 8, 6)))
+        + &section("swap", "", &(block(0, 8, 16) + &block(1, 7, 15)));
+    let dump = Dump::new(&text);
+    let from =
+        |needle| story(&dump, &dump.instruction_history(text.find(needle).unwrap() as u32, &|| {}).unwrap());
+    expect![[r#"
+        present after `first`: ["$x10 = ADDI $x0, 7"]
+        present after `first`: ["BEQ $x10, $x0, %bb.5"]
+        changed by `swap`: ["BEQ $x10, $x0, %bb.15"]
+        present after `first`: ["PseudoRET"]
+    "#]]
+    .assert_eq(&["ADDI", "BEQ", "PseudoRET"].map(from).concat());
+}
+
+#[test]
 fn a_dump_of_chosen_passes_does_not_blame_them_for_the_others() {
     let print = |banner: &str| {
         let print = section("", "IsSSA", "bb.0:");

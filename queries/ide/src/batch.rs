@@ -1,5 +1,6 @@
 //! A file that is read once: no database, and all cores across its functions.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use mir_syntax::Diagnostic;
@@ -21,6 +22,8 @@ pub struct File<'a> {
     documents: Vec<(stream::Document, Outline)>,
     /// The position of the IR module's document, and its faults.
     module: Option<(usize, Vec<Diagnostic>)>,
+    /// In place of documents, a pass dump and the sections that are wanted.
+    dump: Option<(Dump, Range<usize>)>,
     pub summary: Summary,
 }
 
@@ -48,7 +51,31 @@ impl<'a> File<'a> {
         let outlines: Vec<_> = documents.iter().map(|(_, outline)| outline).collect();
         let functions = cut.iter().filter(|it| it.kind == DocumentKind::Function).map(|it| &text[it.span]);
         let summary = Summary::new(&outlines, module.map(Arc::new), functions, settings);
-        File { text, settings, documents, module: position.zip(faults), summary }
+        File { text, settings, documents, module: position.zip(faults), dump: None, summary }
+    }
+
+    /// As `new`, but the functions of a pass dump are its whole sections, or the one with this number.
+    pub fn or_dump(
+        text: &'a str,
+        settings: &'a Settings,
+        section: Option<usize>,
+    ) -> Result<File<'a>, String> {
+        if !is_dump(text) {
+            return section.map_or_else(
+                || Ok(File::new(text, settings)),
+                |_| Err("only a pass dump has sections".into()),
+            );
+        }
+        let dump = Dump::new(text);
+        let wanted = dump.numbered(section)?;
+        let summary = dump.summary(dump.module_of(wanted.start), settings);
+        Ok(File { text, settings, documents: Vec::new(), module: None, dump: Some((dump, wanted)), summary })
+    }
+
+    /// In a dump, the number and the heading of the section at `offset`.
+    pub(crate) fn section_at(&self, offset: u32) -> Option<(usize, String)> {
+        let (dump, _) = self.dump.as_ref()?;
+        dump.section_at(offset).map(|section| (section + 1, dump.heading(section)))
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -73,6 +100,12 @@ impl<'a> File<'a> {
 
     /// Does `work` on each function, given with its start. The results are in the order of the text.
     pub(crate) fn each_function<T: Send>(&self, work: impl Fn(u32, &Analysis) -> T + Sync) -> Vec<T> {
+        if let Some((dump, wanted)) = &self.dump {
+            let work = |section: usize, summary: &Summary| {
+                work(dump.sections[section].span.start, &dump.analyse(section, summary))
+            };
+            return dump.each_whole(wanted.clone(), self.settings, work);
+        }
         let functions = self.documents.par_iter().filter(|(it, _)| it.kind == DocumentKind::Function);
         functions
             .map(|(it, _)| work(it.span.start, &Analysis::new(self.text[it.span].into(), &self.summary)))

@@ -3,6 +3,7 @@
 mod editor;
 mod extract;
 mod history;
+mod pairing;
 mod verifier;
 
 use std::ops::Range;
@@ -44,6 +45,16 @@ impl Dump {
         let passes: FxHashSet<_> = sections.iter().map(|section| &section.banner.title).collect();
         let has_every_pass = passes.len() > MOST_CHOSEN_PASSES;
         Dump { lines, sections, modules, complaints, has_every_pass }
+    }
+
+    /// The position of the section that users know by `number`, which counts from 1; with none, of all.
+    pub fn numbered(&self, number: Option<usize>) -> Result<Range<usize>, String> {
+        let total = self.sections.len();
+        match number {
+            None => Ok(0..total),
+            Some(number) if (1..=total).contains(&number) => Ok(number - 1..number),
+            Some(number) => Err(format!("there is no section {number}; the dump's last is {total}")),
+        }
     }
 
     pub fn section_at(&self, offset: u32) -> Option<usize> {
@@ -99,12 +110,20 @@ impl Dump {
         settings: &Settings,
         work: impl Fn(usize, &Analysis) -> T + Sync,
     ) -> Vec<Result<T, String>> {
-        let whole: Vec<_> =
-            (0..self.sections.len()).filter(|&section| self.sections[section].is_whole).collect();
+        let work = |section, summary: &Summary| contain(|| work(section, &self.analyse(section, summary)));
+        self.each_whole(0..self.sections.len(), settings, work)
+    }
+
+    pub(crate) fn each_whole<T: Send>(
+        &self,
+        sections: Range<usize>,
+        settings: &Settings,
+        work: impl Fn(usize, &Summary) -> T + Sync,
+    ) -> Vec<T> {
+        let whole: Vec<_> = sections.filter(|&section| self.sections[section].is_whole).collect();
         let of_module = |sections: &[usize]| {
             let summary = self.summary(self.module_of(sections[0]), settings);
-            let work = |&section: &usize| contain(|| work(section, &self.analyse(section, &summary)));
-            sections.par_iter().map(work).collect::<Vec<_>>()
+            sections.par_iter().map(|&section| work(section, &summary)).collect::<Vec<_>>()
         };
         whole.chunk_by(|&a, &b| self.module_of(a) == self.module_of(b)).flat_map(of_module).collect()
     }

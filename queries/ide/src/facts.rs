@@ -18,6 +18,9 @@ const WIDEST_CODE: usize = 72;
 #[derive(Serialize)]
 pub struct FunctionFacts {
     pub function: String,
+    /// Of a pass dump.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    section: Option<usize>,
     values: Vec<Definition>,
 }
 
@@ -97,13 +100,14 @@ pub fn data(file: &File, name: Option<&str>) -> PerFunction<FunctionFacts> {
                 elements: values.elements(def).iter().map(Fields::new).collect(),
             }
         });
-        FunctionFacts { function: function.name.clone(), values: values.collect() }
+        let section = file.section_at(start).map(|(number, _)| number);
+        FunctionFacts { function: function.name.clone(), section, values: values.collect() }
     })
 }
 
 /// The body of each function, or of the one with this name, with the facts as comments.
 pub fn listing(file: &File, name: Option<&str>) -> PerFunction<String> {
-    each(file, name, |_, analysis| {
+    each(file, name, |start, analysis| {
         let (function, values) = (&analysis.function, analysis.values(&|| {}));
         let mut lines = Vec::new();
         for block in function.blocks() {
@@ -120,13 +124,18 @@ pub fn listing(file: &File, name: Option<&str>) -> PerFunction<String> {
         let noted = lines.iter().filter(|(_, notes): &&(_, String)| !notes.is_empty());
         let column =
             noted.map(|(code, _)| code.chars().count()).filter(|&it| it <= WIDEST_CODE).max().unwrap_or(0);
-        lines.iter().fold(format!("{}:\n", function.name), |text, (code, notes)| {
-            text + &if notes.is_empty() {
-                format!("{code}\n")
-            } else {
-                format!("{code:column$}  ; {notes}\n")
-            }
-        })
+        let section =
+            file.section_at(start).map(|(number, heading)| format!(", section {number}, {heading}"));
+        lines.iter().fold(
+            format!("{}{}:\n", function.name, section.unwrap_or_default()),
+            |text, (code, notes)| {
+                text + &if notes.is_empty() {
+                    format!("{code}\n")
+                } else {
+                    format!("{code:column$}  ; {notes}\n")
+                }
+            },
+        )
     })
 }
 

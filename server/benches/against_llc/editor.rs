@@ -95,7 +95,7 @@ fn spots(text: &str) -> Vec<Spot> {
 }
 
 /// Only Linux tells.
-fn peak_memory(client: &Client) -> String {
+pub fn peak_memory(client: &Client) -> String {
     let status = std::fs::read_to_string(format!("/proc/{}/status", client.server.id())).unwrap_or_default();
     let peak =
         status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());

@@ -9,6 +9,7 @@
 mod client;
 #[path = "../../tests/llvm/compile.rs"]
 mod compile;
+mod dump;
 mod editor;
 mod figures;
 mod inputs;
@@ -23,6 +24,7 @@ use figures::{Column, beside, median, megabytes, milliseconds, print_table, time
 const LLC: &str = "llc-22";
 const CHECK: &str = "check --format json";
 const TREE: &str = "tree";
+const DUMP: &str = "dump";
 const COMMANDS: [&str; 6] = [
     "facts --format json",
     "fix --pass detect-dead-lanes",
@@ -34,12 +36,14 @@ const COMMANDS: [&str; 6] = [
 
 fn main() {
     let program = env::var("MIR_LSP").unwrap_or(env!("CARGO_BIN_EXE_mir-lsp").into());
-    let [mut trees, mut commands, mut typing, mut requests] = [const { Vec::new() }; 4];
+    let [mut trees, mut dumps, mut commands, mut typing, mut requests] = [const { Vec::new() }; 5];
     for path in chosen_paths() {
         let name = path.file_stem().unwrap_or_default().display().to_string();
         eprintln!("timing {name}");
         if path.is_dir() {
             trees.push((name, measure_tree(&program, &path)));
+        } else if path.extension().is_some_and(|it| it == "mirlog") {
+            dumps.push((name, dump::measure(&program, &fs::read_to_string(&path).unwrap())));
         } else {
             let tables = [&mut commands, &mut typing, &mut requests];
             for (table, column) in tables.into_iter().zip(measure_file(&program, &path)) {
@@ -48,6 +52,7 @@ fn main() {
         }
     }
     print_table("A tree of tests", &trees);
+    print_table("A pass dump", &dumps);
     print_table("Commands", &commands);
     print_table("Typing", &typing);
     print_table("Requests", &requests);
@@ -57,7 +62,7 @@ fn main() {
 fn chosen_paths() -> Vec<PathBuf> {
     let mut words: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if words.is_empty() {
-        words.extend(inputs::ALL.iter().map(|(name, _)| *name).chain([TREE]).map(String::from));
+        words.extend(inputs::ALL.iter().map(|(name, _)| *name).chain([TREE, DUMP]).map(String::from));
     }
     let kept = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let write = |path: &Path, text: String| fs::write(path, text).unwrap();
@@ -66,6 +71,12 @@ fn chosen_paths() -> Vec<PathBuf> {
             let path = kept.join(word + ".mir");
             if !path.exists() {
                 write(&path, generate());
+            }
+            path
+        } else if word == DUMP {
+            let path = kept.join(word + ".mirlog");
+            if !path.exists() {
+                write(&path, dump::generate());
             }
             path
         } else if word == TREE {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail};
 use mir_ide::batch::File;
 use mir_ide::graph::Detail;
 
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// Only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    /// Only this section of a pass dump, as `dump list` numbers them
+    #[arg(long, value_name = "N")]
+    section: Option<usize>,
     /// Show every instruction, not only the terminators
     #[arg(long)]
     instructions: bool,
@@ -29,7 +32,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let input = arguments.target.input(&arguments.file)?;
     let text = input.read()?;
     let detail = if arguments.instructions { Detail::Instructions } else { Detail::Terminators };
-    let graphs = File::new(&text, &input.settings).graphs(arguments.function.as_deref(), detail);
+    let file = File::or_dump(&text, &input.settings, arguments.section).map_err(Error::msg)?;
+    let graphs = file.graphs(arguments.function.as_deref(), detail);
     match arguments.function {
         _ if !graphs.is_empty() => {}
         Some(name) => bail!("{}: no function is named `{name}`", input.name()),

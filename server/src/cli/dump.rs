@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use mir_ide::Settings;
 use mir_ide::dump::{Dump, Event, Section, is_dump};
 use serde_json::json;
 
 use super::inputs::TargetFlags;
-use super::terminal::{self, count, printable};
+use super::terminal::{self, printable};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -116,8 +116,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         Command::Extract { input, section } => {
             let (dump, settings) = input.read()?;
-            let extract =
-                dump.extract(position(&dump, section)?, &settings).map_err(|reason| anyhow!(reason))?;
+            let position = dump.numbered(Some(section)).map_err(Error::msg)?.start;
+            let extract = dump.extract(position, &settings).map_err(Error::msg)?;
             terminal::print_file(&extract.text)?;
             extract.notes.iter().for_each(|note| terminal::note(&format!("note: {note}")));
         }
@@ -136,10 +136,7 @@ impl Input {
 
 impl Filter {
     fn apply(&self, dump: &Dump) -> Result<Vec<usize>> {
-        let range = match self.section {
-            Some(number) => position(dump, number).map(|position| position..position + 1)?,
-            None => 0..dump.sections.len(),
-        };
+        let range = dump.numbered(self.section).map_err(Error::msg)?;
         let matches = |&position: &usize| {
             let Section { function, banner, .. } = &dump.sections[position];
             self.function.as_deref().is_none_or(|name| name == &**function)
@@ -149,17 +146,6 @@ impl Filter {
         ensure!(!sections.is_empty(), "no section is of that function and pass; `dump list` shows them all");
         Ok(sections)
     }
-}
-
-/// Sections are numbered from 1.
-fn position(dump: &Dump, number: usize) -> Result<usize> {
-    let total = dump.sections.len();
-    ensure!(
-        (1..=total).contains(&number),
-        "there is no section {number}; the dump has {}",
-        count(total, "section")
-    );
-    Ok(number - 1)
 }
 
 fn list(dump: &Dump, sections: &[usize], format: Format) -> Result<()> {

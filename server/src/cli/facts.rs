@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, ensure};
 use mir_ide::batch::File;
 use mir_ide::facts::{self, PerFunction};
 
@@ -17,6 +17,9 @@ pub struct Arguments {
     /// Only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    /// Only this section of a pass dump, as `dump list` numbers them
+    #[arg(long, value_name = "N")]
+    section: Option<usize>,
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     #[command(flatten)]
@@ -34,7 +37,8 @@ enum Format {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let input = arguments.target.input(&arguments.file)?;
     let text = input.read()?;
-    let (file, function) = (File::new(&text, &input.settings), arguments.function.as_deref());
+    let file = File::or_dump(&text, &input.settings, arguments.section).map_err(Error::msg)?;
+    let function = arguments.function.as_deref();
     let (found, faults) = match arguments.format {
         Format::Human => {
             let (listings, faults) = separate(facts::listing(&file, function));

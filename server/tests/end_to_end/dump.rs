@@ -59,6 +59,18 @@ fn lists_compares_and_follows() {
 }
 
 #[test]
+fn sections_have_facts_and_graphs() {
+    let project = Project::new(&[("a.log", DUMP)]);
+    assert_eq!(project.run("facts --format json a.log").column("section"), [1, 2, 3]);
+    let facts = project.run("facts --format json --section 2 a.log").column("values");
+    assert_eq!((facts.len(), &facts[0][0]["line"]), (1, &json!(10)));
+    assert_eq!(facts[0][0]["bits"], "0".repeat(32));
+    let listing = project.run("facts --section 3 a.log").stdout;
+    assert!(listing.starts_with("f, section 3, after Peepholes (peephole-opt):\n"), "{listing}");
+    assert_eq!(project.run("cfg --section 1 a.log").stdout.matches("digraph").count(), 1);
+}
+
+#[test]
 fn an_extract_is_a_valid_file() {
     let project = Project::new(&[("a.log", DUMP)]);
     let extract = project.run("dump extract a.log --section 2 --triple x86_64").stdout;
@@ -81,7 +93,7 @@ fn refuses_with_the_reason() {
     assert!(outcomes.iter().all(|outcome| outcome.status == 2));
     expect![[r#"
         mir-lsp: b.log holds no machine code as -print-after-all prints it
-        mir-lsp: there is no section 4; the dump has 3 sections
+        mir-lsp: there is no section 4; the dump's last is 3
         mir-lsp: no section is of that function and pass; `dump list` shows them all
         mir-lsp: that line holds no instruction of a whole section
         mir-lsp: a.log: a pass dump is not rewritten; `mir-lsp dump extract` makes a .mir file of a section

@@ -2,6 +2,7 @@
 
 mod compile;
 mod conformance;
+mod dumps;
 mod instructions;
 mod programs;
 mod rewrites;

@@ -7,7 +7,7 @@ mod render;
 use mir_machine::{BlockId, Function, Instruction, InstructionId, Operand, OperandId, Register, VirtualId};
 use mir_syntax::body::{self, RegisterFlags};
 use mir_syntax::{Ids, TextEdit};
-use mir_target::{RegClass, SubRegIndex};
+use mir_target::{RegClass, Standard, SubRegIndex};
 
 pub(crate) use self::render::edits;
 
@@ -91,15 +91,19 @@ impl Code {
         Code { origin: origin.id, result, opcode, arguments: arguments.into() }
     }
 
-    /// The change that puts it before its origin, or if that is a PHI, behind the last PHI.
+    /// The change that puts it before its origin, or if that is a PHI, behind the last PHI. A landing pad is
+    /// entered at its label, so there it follows that.
     pub(crate) fn beside(self, function: &Function) -> Change {
         let origin = function.instruction(self.origin);
         let rest = &function.body.instructions[origin.id..origin.block().syntax().instructions.end];
         let is_phi = |it: &body::Instruction| matches!(&function.text[it.opcode], "PHI" | "G_PHI");
-        match rest.raw.partition_point(is_phi) {
-            0 => Change::InsertBefore(origin.id, self),
-            phis => Change::InsertAfter(origin.id + (phis - 1), self),
-        }
+        let Some(last) = rest.raw.partition_point(is_phi).checked_sub(1) else {
+            return Change::InsertBefore(origin.id, self);
+        };
+        let last = function.instruction(origin.id + last);
+        let is_pad = origin.block().syntax().flags.contains(body::BlockFlags::LANDING_PAD);
+        let label = last.next().filter(|next| is_pad && next.standard() == Some(Standard::EH_LABEL));
+        Change::InsertAfter(label.unwrap_or(last).id, self)
     }
 
     /// The changes that put it in place of its origin.

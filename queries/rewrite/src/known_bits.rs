@@ -53,8 +53,9 @@ fn run(input: &Input) -> Outcome {
 fn copy(result: Operand, source: Operand, reason: String, is_widened: bool) -> Result<Rewrite, Refusal> {
     let instruction = result.instruction();
     if is_widened {
-        let reason =
-            format!("not folded: {reason}, but a SUBREG_TO_REG counts on the upper bits that this clears");
+        let reason = format!(
+            "not folded: {reason}, but a wider register may count on the upper bits that this clears"
+        );
         return Err(Refusal::miss(instruction.span(), reason));
     }
     let mut changes = Vec::from(
@@ -118,8 +119,7 @@ fn is_unread(definition: Operand) -> bool {
 
 /// The registers whose instruction is trusted to clear the bits above them, which a COPY need not do.
 fn widened_registers(function: &Function) -> FxHashSet<VirtualId> {
-    let mut pending: Vec<_> =
-        function.instructions().filter(|it| it.standard() == Some(Standard::SUBREG_TO_REG)).collect();
+    let mut pending: Vec<_> = function.instructions().filter(|&it| widens(it)).collect();
     let mut widened = FxHashSet::default();
     while let Some(instruction) = pending.pop() {
         let inputs = instruction
@@ -130,4 +130,12 @@ fn widened_registers(function: &Function) -> FxHashSet<VirtualId> {
         pending.extend(writers.filter(|writer| writer.is_phi() || writer.standard() == Some(Standard::COPY)));
     }
     widened
+}
+
+/// Whether it is a SUBREG_TO_REG, or the copy that the coalescer leaves of one.
+fn widens(instruction: Instruction) -> bool {
+    match instruction.standard() {
+        Some(Standard::COPY) => instruction.defs().any(|it| it.is_implicit() || it.is_undef()),
+        opcode => opcode == Some(Standard::SUBREG_TO_REG),
+    }
 }

@@ -23,11 +23,16 @@ pub(crate) fn run(pass: &Pass, function: &Function) -> Outcome {
     pass.run(&Input::new(function, &|| &values))
 }
 
-/// Shows what `pass` says, and the lines that it changes. Each rewrite must leave a valid function by itself.
-pub(crate) fn check(pass: &Pass, target: &str, body: &str, expected: Expect) {
+/// A function with this body, whose first label may be left out.
+pub(crate) fn function(target: &str, body: &str) -> Function {
     let label = if body.starts_with("bb.") { "" } else { "  bb.0:\n" };
     let body: String = body.lines().map(|line| format!("  {}\n", line.trim())).collect();
-    let function = read(target, &format!("name: f\ntracksRegLiveness: true\nbody: |\n{label}{body}"));
+    read(target, &format!("name: f\ntracksRegLiveness: true\nbody: |\n{label}{body}"))
+}
+
+/// Shows what `pass` says, and the lines that it changes. Each rewrite must leave a valid function by itself.
+pub(crate) fn check(pass: &Pass, target: &str, body: &str, expected: Expect) {
+    let function = function(target, body);
     let outcome = run(pass, &function);
     let mut actual = outcome.obstacle.map_or(String::new(), |obstacle| format!("not run: {obstacle}\n"));
     for diagnostic in outcome.diagnostics(pass) {

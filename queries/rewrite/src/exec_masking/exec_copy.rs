@@ -21,7 +21,7 @@ pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
     };
     let (distance, copy) = state.remaining(block).rev().enumerate().find(|(_, copy)| is_exec_copy(copy))?;
     let result = copy.operand(0)?;
-    let saved = result.virtual_register()?;
+    let saved = result.virtual_register().filter(|_| !is_split_off(result))?;
     let uses: Vec<_> = state.remaining_uses(saved).take(2).collect();
     let (name, exec) = (result.name(), state.exec_name());
     let miss = |reason: String, cause: Operand| {
@@ -44,9 +44,8 @@ pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
     }
 
     let wrong = |reason: String, cause| Some(Err(Refusal::miscompile(copy.span(), reason).because_of(cause)));
-    if let Some(other) =
-        state.function.definitions(saved).find(|&other| other != result && !is_kill(state, other, read))
-    {
+    let others = state.function.mentions(saved).filter(|&other| other != result && !is_split_off(other));
+    if let Some(other) = others.clone().find(|&other| other.is_def() && !is_kill(state, other, read)) {
         return wrong(
             format!("it makes a write of `{exec}` out of the other definition of `{name}`"),
             other.instruction(),
@@ -66,7 +65,7 @@ pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
     }
     let is_single = state.function.only_definition(saved).is_some();
     let mut changes = vec![state.erase(copy)];
-    for operand in state.function.mentions(saved).filter(|&operand| operand != result) {
+    for operand in others {
         let is_next = (copy.id..=read.instruction().id).contains(&operand.instruction().id);
         let holds = is_next || is_single && state.exec_writer(copy, operand.instruction()).is_none();
         let part =
@@ -78,6 +77,13 @@ pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
     }
     let reason = format!("`{name}` has one use, and the mask is the same there");
     Some(Ok(Rewrite::new(copy.span(), format!("read `{exec}` in place of `{name}`"), reason, changes)))
+}
+
+/// Live intervals give a definition that nothing reads a register of its own.
+fn is_split_off(operand: Operand) -> bool {
+    let reads_itself =
+        operand.instruction().operands().any(|it| it.register() == operand.register() && it.reads());
+    operand.is_def() && !reads_itself && operand.readers().is_empty()
 }
 
 /// Whether `definition` takes lanes out of the copy for a shader's kill, which takes them out of the mask itself

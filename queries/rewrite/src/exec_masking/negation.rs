@@ -67,6 +67,16 @@ impl<'f> Chain<'f> {
         if !(1..5).map(|position| self.select.operand(position)?.immediate()).eq([0, 0, 0, 1].map(Some)) {
             return miss("the select is not of plain 0 and 1", self.select);
         }
+        // LLVM looks for one subrange with all the lanes that are read.
+        let mut mentions =
+            self.compared.virtual_register().into_iter().flat_map(|it| state.function.mentions(it));
+        let splits = |other: &Operand| {
+            let (theirs, ours) = (other.lanes(), self.compared.lanes());
+            theirs.intersects(ours) && !theirs.contains(ours) && (other.is_def() || other.reads())
+        };
+        if let Some(part) = mentions.find(|other| splits(other) && !other.instruction().is_debug()) {
+            return miss(&format!("a part of `{}` is named by itself", part.name()), part.instruction());
+        }
         let reaching = state.function.reaching();
         let mut uses = self
             .selected

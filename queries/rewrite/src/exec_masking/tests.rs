@@ -205,12 +205,7 @@ fn a_copy_of_the_mask_stays_where_the_mask_cannot_stand_in() {
         would miscompile this: it reads `$exec` in place of `%e`, although the mask is written
     "#]],
     );
-    check(
-        "%e = S_MOV_B64 1\n%t = COPY %e",
-        expect![[r#"
-        would miscompile this: it makes a write of `$exec` out of the other definition of `%e`
-    "#]],
-    );
+    check("%e = S_MOV_B64 1\n%t = COPY %e", expect![""]);
 }
 
 #[test]
@@ -243,4 +238,26 @@ fn code_before_the_end_goes_up_to_the_last_effect() {
         + DBG_VALUE %1:sreg_32, $noreg
     "#]],
     );
+}
+
+#[test]
+fn what_live_intervals_split_is_no_miscompile() {
+    check_negation(
+        "",
+        "S_NOP 0, implicit %n.sub0",
+        expect![[r#"
+        not folded: a part of `%n` is named by itself
+    "#]],
+    );
+    let read = "%t:sreg_64 = S_AND_B64 %e, %c, implicit-def dead $scc";
+    check(
+        &format!("%e:sreg_64 = S_MOV_B64 0\n%e:sreg_64 = COPY $exec\n{read}"),
+        expect![[r#"
+        would read `$exec` in place of `%e`: `%e` has one use, and the mask is the same there
+        - %e:sreg_64 = COPY $exec
+        - %t:sreg_64 = S_AND_B64 %e, %c, implicit-def dead $scc
+        + %t:sreg_64 = S_AND_B64 $exec, %c, implicit-def dead $scc
+    "#]],
+    );
+    check(&format!("%e:sreg_64 = COPY $exec\n%e:sreg_64 = S_MOV_B64 0\n{read}"), expect![]);
 }

@@ -19,7 +19,9 @@ pub(super) fn fold(values: &Values, block: Block) -> Option<Rewrite> {
     let target = target(branch)?;
     let other = jump.map_or(block.next().map(|next| next.id), |jump| self::target(jump)?.block())?;
     let ways = [target.block()?, other];
-    let is_plain = branch.defs().all(|it| it.is_implicit()) && !ending.iter().any(|it| it.is_inside_bundle());
+    // The end of a hardware loop counts, and AMDGPU's structured branches write the mask.
+    let is_plain =
+        branch.defs().all(|it| it.name() == "$pc") && !ending.iter().any(|it| it.is_inside_bundle());
     values.decision(branch).filter(|_| is_plain && ways[0] != ways[1])?;
     let (kept, lost, mut changes) = match ways.map(|way| values.may_take(block.id, way)) {
         [true, false] => {

@@ -144,3 +144,27 @@ fn selected_code_gets_its_own_opcodes() {
     "#]],
     );
 }
+
+#[test]
+fn a_constant_in_a_landing_pad_follows_its_label() {
+    let body = "successors: %bb.1
+        %0:_(s32) = G_CONSTANT i32 3
+        bb.1 (landing-pad):
+        %1:_(s32) = G_PHI %0(s32), %bb.0
+        EH_LABEL <mcsymbol .Lpad>
+        $w0 = COPY %1";
+    let function = crate::tests::function("aarch64", body);
+    let edits = crate::tests::run(&super::PASS, &function).edits(&function);
+    assert!(
+        mir_syntax::apply_edits(&function.text, &edits).contains(".Lpad>\n  %1:_(s32) = G_CONSTANT i32 3\n")
+    );
+}
+
+#[test]
+fn an_undefined_input_is_not_let_through_a_mask() {
+    let body = "%no:_(s32) = G_IMPLICIT_DEF
+        %bit:_(s1) = G_TRUNC %x
+        %0:_(s32) = G_SELECT %bit(s1), %no, %low
+        %1:_(s32) = G_AND %0, %15";
+    check_generic(body, expect![""]);
+}

@@ -1,7 +1,6 @@
 //! Completion. Each context offers its candidates best first; `Completions` filters, ranks and bounds them.
 
 mod amdgpu;
-mod arm;
 mod body;
 mod fields;
 mod opcodes;
@@ -53,8 +52,9 @@ impl Snapshot {
     pub fn completions(&self, offset: u32) -> Completions {
         let Some(document) = self.text().documents()[self.text().documents_in(Span::at(offset))].first()
         else {
-            let items = self.text().lines().span().is_empty().then(fields::new_function);
-            return Completions { span: Span::at(offset), items: Vec::from_iter(items) };
+            let mut items = vec![run_lines::new_line(), fields::new_function("")];
+            items.retain(|_| self.text().lines().span().is_empty());
+            return Completions { span: Span::at(offset), items };
         };
         let local = offset - document.start;
         let before = &document.text[line_start(&document.text, local as usize)..local as usize];
@@ -68,8 +68,14 @@ impl Snapshot {
             }
         } else {
             let mut offers = Offers::new(before);
-            if document.kind == DocumentKind::Comments && before.chars().all(|letter| letter == '-') {
-                offers.offer("---", 0, fields::new_function);
+            if document.kind == DocumentKind::Comments {
+                let above = &document.text[..local as usize - before.len()];
+                if "# RUN".starts_with(before) {
+                    offers.offer("# RUN:", u32::from(above.contains("RUN:")), run_lines::new_line);
+                }
+                if before.chars().all(|letter| letter == '-') {
+                    offers.offer("---", 0, || fields::new_function(above));
+                }
             }
             offers
         };
@@ -96,7 +102,9 @@ type Rank = (Match, u32, usize);
 enum Match {
     Whole,
     Start,
-    /// From the start of a later word: `fma` in `V_FMA_F32`.
+    /// At least one whole later word: `fma` in `V_FMA_F32`.
+    Words,
+    /// The start of a later word: `fma` in `V_FMAC_F32`.
     Word,
     /// In pieces that each start a word: `bufloadoff` in `BUFFER_LOAD_DWORD_OFFEN`.
     Pieces,
@@ -165,19 +173,25 @@ fn matches(typed: &[u8], label: &[u8]) -> Option<Match> {
     if common(typed, label) == typed.len() {
         return Some(if typed.len() == label.len() { Match::Whole } else { Match::Start });
     }
-    let is_word_start = |&at: &usize| at == 0 || !label[at - 1].is_ascii_alphanumeric();
-    let mut rest = typed;
-    let mut covered = 0;
-    for start in (0..label.len()).filter(is_word_start) {
+    // Bit `n` is set if pieces of earlier words spell the first `n` letters.
+    let (mut spelled, mut best) = (1u128, None);
+    let mut start = 0;
+    for word in label.split(|letter| !letter.is_ascii_alphanumeric()) {
         if common(typed, &label[start..]) == typed.len() {
-            return Some(Match::Word);
+            if typed.len() >= word.len() {
+                return Some(Match::Words);
+            }
+            best = Some(Match::Word);
         }
-        if start >= covered {
-            let length = common(rest, &label[start..]);
-            covered = start + length;
-            rest = &rest[length..];
-            rest = rest.strip_prefix(b"_").unwrap_or(rest);
+        let mut ends = spelled;
+        while ends != 0 {
+            let end = ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            let from = end + usize::from(end > 0 && typed.get(end) == Some(&b'_'));
+            let length = common(typed.get(from..).unwrap_or_default(), &label[start..]);
+            spelled |= (from + 1..=from + length).filter_map(|it| 1u128.checked_shl(it as u32)).sum::<u128>();
         }
+        start += word.len() + 1;
     }
-    rest.is_empty().then_some(Match::Pieces)
+    best.or((spelled.checked_shr(typed.len() as u32).is_some_and(|rest| rest != 0)).then_some(Match::Pieces))
 }

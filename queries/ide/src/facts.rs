@@ -210,7 +210,7 @@ fn code(function: &Function, instruction: Instruction) -> String {
     format!("{:indent$}{}", "", if instruction.is_broken() { line.trim() } else { instruction.text() })
 }
 
-fn notes(analysis: &Analysis, values: &Values, instruction: Instruction) -> Vec<String> {
+pub(crate) fn notes(analysis: &Analysis, values: &Values, instruction: Instruction) -> Vec<String> {
     let several = listed_definitions(instruction).count() > 1;
     let of_definitions = listed_definitions(instruction).filter_map(|def| {
         let lanes = def.class().and(def.virtual_register()).and_then(|register| {

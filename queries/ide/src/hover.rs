@@ -20,7 +20,14 @@ type Section = fn(&Located, u32, &mut Markdown) -> Option<Span>;
 
 /// Most useful first. Sections in one group run on without a rule between them.
 const SECTIONS: &[&[Section]] = &[
-    &[register::heading, lanes::table, target::physical_register, values::register, values::immediate],
+    &[
+        register::heading,
+        lanes::table,
+        target::physical_register,
+        values::register,
+        operand::meaning,
+        values::immediate,
+    ],
     &[proposals::proposals, proposals::hexagon_cell],
     &[target::aliases],
     &[

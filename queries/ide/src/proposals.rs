@@ -1,4 +1,4 @@
-//! Which passes run on a function, and their proposals as diagnostics, inlay marks and code actions.
+//! Which passes run on a function, and their proposals as diagnostics and code actions.
 
 use std::sync::OnceLock;
 
@@ -19,15 +19,6 @@ const MOST_SAMPLED: usize = 16;
 
 /// A place for what each pass says of one function.
 pub(crate) struct Outcomes(Vec<OnceLock<Outcome>>);
-
-/// A short note at the end of a line that a pass would rewrite.
-#[derive(Debug, PartialEq)]
-pub struct Mark {
-    pub offset: u32,
-    pub label: String,
-    /// With code in backquotes.
-    pub reason: String,
-}
 
 impl Default for Outcomes {
     fn default() -> Outcomes {
@@ -89,23 +80,6 @@ impl Located<'_> {
 }
 
 impl Snapshot {
-    /// In the order of the text.
-    pub fn marks(&self, span: Span) -> Vec<Mark> {
-        let (mut marks, lines) = (Vec::new(), self.text().lines());
-        for at in self.functions_in(span) {
-            for (pass, outcome) in at.proposals() {
-                let inside = outcome.offered().filter(|rewrite| span.touches(at.start + rewrite.place.start));
-                marks.extend(inside.map(|rewrite| Mark {
-                    offset: lines.line_span(at.line(rewrite.place.start)).end,
-                    label: format!("⇒ {}", rewrite.title.replace('`', "")),
-                    reason: format!("{}: {}", pass.name, rewrite.reason),
-                }));
-            }
-        }
-        marks.sort_by_key(|mark| mark.offset);
-        marks
-    }
-
     /// The name and the summary of each pass of `fix` that can run on the file's target.
     pub fn passes(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let runs = |pass: &Pass| {

@@ -31,6 +31,23 @@ pub struct Settings {
     pub passes: Vec<String>,
     /// Paths that the command line leaves out, as patterns of `.gitignore`.
     pub exclude: Vec<String>,
+    pub inlay_hints: InlaySettings,
+}
+
+/// Which kinds of inlay hint are shown.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct InlaySettings {
+    pub facts: bool,
+    pub operand_names: bool,
+    pub immediates: bool,
+    pub rewrites: bool,
+}
+
+impl Default for InlaySettings {
+    fn default() -> InlaySettings {
+        InlaySettings { facts: true, operand_names: true, immediates: true, rewrites: true }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -6,6 +6,7 @@ mod dump;
 mod findings;
 mod hover;
 mod incremental;
+mod inlay;
 mod llc;
 mod navigation;
 mod releases;

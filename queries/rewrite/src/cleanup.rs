@@ -38,7 +38,7 @@ pub static CLEANUPS: [Cleanup; 3] = [
     Cleanup {
         name: "strip-ir",
         title: "Strip the IR module and debug information",
-        applies_to: |function| function.context.module.is_some(),
+        applies_to: strip_ir::applies_to,
         run: strip_ir::edits,
     },
 ];

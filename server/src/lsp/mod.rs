@@ -11,6 +11,7 @@ mod files;
 mod frames;
 mod graph;
 mod hover;
+mod inlay;
 mod llc;
 mod navigation;
 mod rewrites;
@@ -93,6 +94,7 @@ fn capabilities(encoding: PositionEncodingKind) -> ServerCapabilities {
         folding_range_provider: Some(true.into()),
         selection_range_provider: Some(true.into()),
         semantic_tokens_provider: Some(tokens::capability()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
         completion_provider: Some(completion::capability()),
         signature_help_provider: Some(completion::signature_capability()),
         diagnostic_provider: Some(DiagnosticServerCapabilities::Options(DiagnosticOptions::default())),
@@ -245,6 +247,10 @@ impl LanguageServer for Server {
     ) -> Result<Option<SemanticTokensRangeResult>> {
         let range = Some(params.range);
         self.answer(&params.text_document.uri, move |file| Some(tokens::tokens(file, range).into())).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer(&params.text_document.uri, move |file| Some(inlay::hints(file, params.range))).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

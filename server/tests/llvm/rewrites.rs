@@ -1,6 +1,6 @@
 //! On generated code: llc loads the result of every single proposal, and rewritten programs compute the same.
 
-use mir_ide::{ActionKind, Cancellation, OpenFile, Settings, fix};
+use mir_ide::{ActionKind, Cancellation, InlayKind, OpenFile, Settings, fix};
 use mir_syntax::{Span, TextEdit, apply_edits};
 
 use crate::programs::{Program, Style};
@@ -47,17 +47,31 @@ fn known_bits_compute_the_same_in_generic_code() {
     }
 }
 
+/// Selection without optimisation leaves much to fold. The rest of the pipeline optimises, since only the
+/// coalescer shows a COPY that should have cleared upper bits.
 #[test]
 fn known_bits_compute_the_same_in_selected_code() {
     for machine in [AARCH64, HEXAGON, RISCV, X86] {
-        Case::new("known-bits", &format!("{} -O0", machine.options), "after=finalize-isel", Style::Scalar)
-            .runs(&machine);
+        selected(machine.options).optimised_to("after=finalize-isel").runs(&machine);
+    }
+}
+
+#[test]
+fn known_bits_compute_the_same_out_of_ssa_form() {
+    for machine in [AARCH64, RISCV, X86] {
+        selected(machine.options).optimised_to("after=register-coalescer").runs(&machine);
     }
 }
 
 #[test]
 fn known_bits_load_on_amdgpu() {
-    Case::new("known-bits", &format!("{AMDGPU} -O0"), "after=finalize-isel", Style::Scalar).loads();
+    for target in [AMDGPU, AMDGPU_WAVE32] {
+        selected(target).loads();
+    }
+}
+
+fn selected(target: &str) -> Case {
+    Case::new("known-bits", &format!("{target} -O0"), "after=finalize-isel", Style::Scalar)
 }
 
 /// A program stopped at a place in the pipeline.
@@ -76,13 +90,28 @@ impl Case {
         let program = Program::new(seed, FUNCTIONS, style);
         let printed = String::from_utf8(llc(&format!("{options} -stop-{place}"), &program.text)).unwrap();
         // llc prints this operand as it cannot read it.
-        let printed = if options == AMDGPU_WAVE32 {
+        let printed = if options.starts_with(AMDGPU_WAVE32) {
             printed.replace("implicit $vcc_lo", "implicit $vcc").replace("def $vcc_lo", "def $vcc")
         } else {
             printed
         };
         let mir = format!("# RUN: llc {options} -run-pass={pass} %s\n{printed}");
         Case { pass, options: options.into(), place: place.into(), program, mir }
+    }
+
+    /// Goes on with optimisation, up to `place`.
+    fn optimised_to(self, place: &str) -> Case {
+        let options = self.options.replace("-O0", "-O2");
+        if place == self.place {
+            return Case { options, ..self };
+        }
+        let printed = llc(&format!("{options} -x mir -start-{} -stop-{place}", self.place), &self.mir);
+        let mir = format!(
+            "# RUN: llc {options} -run-pass={} %s\n{}",
+            self.pass,
+            String::from_utf8(printed).unwrap()
+        );
+        Case { options, place: place.into(), mir, ..self }
     }
 
     fn loads(&self) {
@@ -126,7 +155,7 @@ impl Case {
         let all = file.query(&Cancellation::default(), |snapshot| {
             let of_function = |span| {
                 let mut singles = Vec::new();
-                for mark in snapshot.marks(span).into_iter().filter(|mark| mark.reason.starts_with(self.pass))
+                for mark in snapshot.inlay_hints(span).into_iter().filter(|it| it.kind == InlayKind::Rewrite)
                 {
                     for action in snapshot.actions(ActionKind::Rewrite, Span::at(mark.offset)) {
                         let is_single = action.title.starts_with(self.pass)

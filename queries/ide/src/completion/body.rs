@@ -1,6 +1,6 @@
 //! Decides what belongs at a place in a body.
 
-use mir_machine::{Function, VirtualId};
+use mir_machine::{Function, Register, VirtualId};
 use mir_syntax::body::{FloatPredicate, IntegerPredicate, MemoryFlags, ReferenceKind, RegisterFlags};
 use mir_syntax::ir::{LocalKind, Name};
 use mir_target::{InstrFlags, OperandInfo, OperandType, Standard};
@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Completion, CompletionKind, Offers, Snippet, opcodes, registers};
 use crate::cursor::{Cursor, Zone, is_in_word};
+use crate::immediates::Place;
 
 const COMMON_TYPES: [&str; 11] =
     ["s32", "s64", "s1", "s8", "s16", "s128", "p0", "<2 x s16>", "<2 x s32>", "<4 x s32>", "<2 x s64>"];
@@ -36,7 +37,7 @@ pub(super) fn complete<'f>(cursor: &Cursor<'f>) -> Offers<'f> {
             let is_generic =
                 info.is_some_and(|info| matches!(info.operand_type(), OperandType::GenericType(_)));
             let wanted = info.and_then(OperandInfo::class).filter(|_| !previous_word.contains('.'));
-            registers::classes(function, wanted, is_generic, &mut offers);
+            registers::classes(function, wanted, is_generic, copied_register(cursor), &mut offers);
         }
         _ if head.matches('(').count() > head.matches(')').count() => {
             within_parentheses(function, head, &mut offers)
@@ -58,6 +59,17 @@ pub(super) fn complete<'f>(cursor: &Cursor<'f>) -> Offers<'f> {
         (_, Zone::Operand(position)) => operand(cursor, position, info, &mut offers),
     }
     offers
+}
+
+/// The source, if the line is a COPY of a whole register.
+fn copied_register(cursor: &Cursor) -> Option<Register> {
+    let function = cursor.function;
+    let (_, source) = function.text[cursor.line].split_once("COPY ")?;
+    let name = source.split_whitespace().find(|word| word.starts_with(['%', '$']))?;
+    match name.strip_prefix('$') {
+        Some(name) => function.subtarget.register(name).map(Register::Physical),
+        None => virtual_named(function, name).map(Register::Virtual),
+    }
 }
 
 fn line_starts(cursor: &Cursor, offers: &mut Offers) {
@@ -112,6 +124,14 @@ fn operand(cursor: &Cursor, position: usize, info: Option<OperandInfo>, offers: 
             return blocks(cursor, offers);
         }
         _ => {}
+    }
+    if let Some(desc) = cursor.desc.filter(|_| info.is_some()) {
+        for (value, meaning) in (Place { subtarget: function.subtarget, desc, position }).choices() {
+            offers.offer(&meaning, 0, || Completion {
+                snippet: Some(Snippet::of(&value.to_string())),
+                ..Completion::new(&meaning, CompletionKind::Value, value.to_string())
+            });
+        }
     }
     let is_register = info.is_some_and(|info| {
         info.class().is_some()

@@ -10,11 +10,13 @@ use rustc_hash::FxHashSet;
 use super::{Completion, CompletionKind, Offers, Snippet, registers};
 use crate::cursor::is_in_word;
 
-pub(super) fn new_function() -> Completion {
-    let template = "---\nname: «name»\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    «»\n...\n";
+/// It starts its document, unless the text `above` has.
+pub(super) fn new_function(above: &str) -> Completion {
+    let (label, marker) = if above.trim_end().ends_with("---") { ("name", "") } else { ("---", "---\n") };
+    let template = format!("{marker}name: «name»\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    «»\n...\n");
     Completion {
-        snippet: Some(Snippet::of(template)),
-        ..Completion::new("---", CompletionKind::Keyword, "new function")
+        snippet: Some(Snippet::of(&template)),
+        ..Completion::new(label, CompletionKind::Keyword, "new function")
     }
 }
 
@@ -28,7 +30,7 @@ pub(super) fn complete(function: &Function, offset: u32) -> Offers<'_> {
         return offers;
     }
     if head.is_empty() && text[..start].trim_end().ends_with("\n...") || line.starts_with("--") {
-        offers.offer("---", 0, new_function);
+        offers.offer("---", 0, || new_function(""));
         return offers;
     }
     let (path, is_value) = path_to(&text[..start]);
@@ -140,7 +142,7 @@ fn values(function: &Function, key: &Key, value: Value, is_quoted: bool, offers:
     match value {
         Value::Bool => offers.add_all(["true", "false"], CompletionKind::Value),
         Value::Choice(choices) => offers.add_all(choices.iter().copied(), CompletionKind::Value),
-        Value::Class => registers::classes(function, None, false, offers),
+        Value::Class => registers::classes(function, None, false, None, offers),
         Value::Block => {
             function.blocks().for_each(|block| reference(format!("%{}", block.name()), CompletionKind::Block))
         }

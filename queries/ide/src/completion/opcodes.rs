@@ -6,8 +6,9 @@ use mir_syntax::body::InstructionFlags;
 use mir_target::{ClassFlags, Family, InstrDesc, InstrFlags, OperandInfo, OperandType, RegClass, Standard};
 use rustc_hash::FxHashSet;
 
-use super::{Completion, CompletionKind, Offers, Snippet, amdgpu, arm};
+use super::{Completion, CompletionKind, Offers, Snippet, amdgpu};
 use crate::cursor::{Cursor, word_length};
+use crate::immediates::arm;
 use crate::signature;
 
 /// How far from the cursor an opcode counts as in use.
@@ -28,6 +29,9 @@ pub(super) fn complete(cursor: &Cursor, offers: &mut Offers) {
     let is_bare = after[word_length(after)..].trim().is_empty();
     let line = &cursor.before()[..cursor.before().len() - offers.typed.len()];
     let mut fresh = None;
+    let is_selected = function.has(Properties::SELECTED)
+        || class.is_some()
+        || !function.virtuals.is_empty() && function.virtuals.iter().all(|register| register.ty.is_none());
 
     for opcode in subtarget.opcodes() {
         let name = subtarget.opcode_name(opcode);
@@ -37,8 +41,7 @@ pub(super) fn complete(cursor: &Cursor, offers: &mut Offers) {
             let misfits = cursor.definitions > 0 && desc.def_count() == 0 && !desc.is(InstrFlags::VARIADIC)
                 || class.zip(wanted).is_some_and(|(class, wanted)| !subtarget.has_subclass_eq(wanted, class))
                 || is_generic && wanted.is_some()
-                || desc.is(InstrFlags::PRE_ISEL_OPCODE)
-                    && (function.has(Properties::SELECTED) || class.is_some());
+                || desc.is(InstrFlags::PRE_ISEL_OPCODE) && is_selected;
             let is_encoding = subtarget.family() == Family::Amdgpu && amdgpu::is_encoding(desc);
             let faults = [is_encoding, misfits, !in_use.contains(&opcode)];
             faults.iter().fold(0, |penalty, &fault| penalty * 2 + u32::from(fault)) * 256 + name.len() as u32
@@ -128,7 +131,7 @@ fn operand(function: &Function, desc: InstrDesc, position: usize, info: OperandI
         _ if info.is_optional_def() => "$noreg",
         _ if info.is_predicate() && function.subtarget.family() == Family::Arm => {
             if desc.operand(position + 1).is_some_and(OperandInfo::is_predicate) {
-                arm::ALWAYS
+                &arm::ALWAYS.to_string()
             } else {
                 "$noreg"
             }

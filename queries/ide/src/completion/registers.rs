@@ -1,19 +1,25 @@
 //! The registers, subregister indices, classes and banks that fit a place.
 
 use mir_machine::{Constraint, Function, Instruction, Operand, Properties, Register, VirtualId};
-use mir_target::{ClassFlags, OperandInfo, OperandType, PhysReg, RegClass, SubRegIndex};
+use mir_target::{ClassFlags, OperandInfo, OperandType, PhysReg, RegClass, Standard, SubRegIndex};
 use rustc_hash::FxHashSet;
 
 use super::{Completion, CompletionKind, MOST_ITEMS, Offers};
 use crate::cursor::Cursor;
+
+/// A penalty above that for the length of any name.
+const UNSUITED: u32 = 256;
 
 /// The registers that hold a value at the cursor and fit `info`, nearest definition first. Where a whole
 /// register is too wide, its parts are offered.
 pub(super) fn in_scope(cursor: &Cursor, info: Option<OperandInfo>, offers: &mut Offers) {
     let function = cursor.function;
     let is_physical = offers.typed.starts_with('$');
-    let takes_physical =
-        is_physical || function.has(Properties::NO_VREGS) || info.is_none_or(|it| it.class().is_some());
+    let is_copy = cursor.desc.is_some_and(|desc| desc.standard() == Some(Standard::COPY));
+    let takes_physical = is_physical
+        || is_copy
+        || function.has(Properties::NO_VREGS)
+        || info.is_none_or(|it| it.class().is_some());
     let mut seen = FxHashSet::default();
     let definitions = earlier_instructions(cursor)
         .flat_map(Instruction::defs)
@@ -90,22 +96,33 @@ pub(super) fn indices(
     }
 }
 
-/// Those within `wanted`, or else banks too. The ones that the function uses come first.
-pub(super) fn classes(function: &Function, wanted: Option<RegClass>, is_generic: bool, offers: &mut Offers) {
+/// Those within `wanted`, or else banks too. Those that suit the `source` of a copy come first, then those in use.
+pub(super) fn classes(
+    function: &Function,
+    wanted: Option<RegClass>,
+    is_generic: bool,
+    source: Option<Register>,
+    offers: &mut Offers,
+) {
     let subtarget = function.subtarget;
     let in_use: FxHashSet<_> = function.virtuals.indices().filter_map(|id| function.class(id)).collect();
     let is_allocatable = |&class: &RegClass| subtarget.class_flags(class).contains(ClassFlags::ALLOCATABLE);
     for class in subtarget.classes().filter(is_allocatable) {
         if wanted.is_none_or(|wanted| subtarget.has_subclass_eq(wanted, class)) {
             let name = subtarget.class_name(class);
-            let penalty = if in_use.contains(&class) { 1 } else { 2 + name.len() as u32 };
+            let suits = source.is_some_and(|source| match source {
+                Register::Physical(register) => subtarget.class_contains(class, register),
+                Register::Virtual(id) => function.class(id) == Some(class),
+            });
+            let rank = if in_use.contains(&class) { 1 } else { 2 + name.len() as u32 };
+            let penalty = if suits { rank } else { UNSUITED + rank };
             let detail = || format!("{} bits", subtarget.class_size(class));
             offers.offer(name, penalty, || Completion::new(name, CompletionKind::Class, detail()));
         }
     }
     let banks = subtarget.banks().map(|bank| (subtarget.bank_name(bank), "bank"));
     for (name, detail) in [("_", "no bank")].into_iter().chain(banks).filter(|_| wanted.is_none()) {
-        offers.offer(name, if is_generic { 0 } else { 2 }, || {
+        offers.offer(name, if is_generic { 0 } else { UNSUITED + 2 }, || {
             Completion::new(name, CompletionKind::Class, detail)
         });
     }

@@ -41,6 +41,13 @@ const SYSTEMS: [(&str, &[&str]); 12] = [
     ("unknown-elf", &[]),
 ];
 
+pub(super) fn new_line() -> Completion {
+    Completion {
+        snippet: Some(Snippet::of(&format!("# RUN: {COMMAND}"))),
+        ..Completion::new("# RUN:", CompletionKind::Keyword, "run a pass and check its output")
+    }
+}
+
 pub(super) fn complete<'t>(snapshot: &Snapshot, document: &'t Document, offset: u32) -> Offers<'t> {
     let before = &document.text[line_start(&document.text, offset as usize)..offset as usize];
     let command = before.split_once("RUN:").map_or("", |(_, command)| command);

@@ -4,7 +4,15 @@ use mir_machine::{AsmEffects, Function, Referent};
 use mir_syntax::Span;
 use mir_syntax::body::{AtomicOrdering, MemoryFlags, MemoryOperand, ReferenceKind};
 
-use crate::{Located, Markdown};
+use crate::{Located, Markdown, immediates};
+
+/// A condition code or the like, in words.
+pub(super) fn meaning(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
+    let operand = at.function.operand_at(offset).filter(|operand| !operand.instruction().is_inline_asm())?;
+    let meaning = immediates::meaning(operand)?;
+    out.text("Means ").code(meaning);
+    Some(operand.span())
+}
 
 pub(super) fn memory(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
     let function = &at.function;

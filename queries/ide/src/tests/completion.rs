@@ -66,7 +66,7 @@ fn an_opcode_expands_to_all_its_operands() {
     check_snippet(&in_body("x86_64", "JCC_1¦"), expect![[r#"JCC_1 ${1:%bb.0}, ${2:0}, implicit \$eflags"#]]);
     check_snippet(
         &in_body("aarch64", "G_LOAD¦"),
-        expect!["${1:%0}:${2:_}(${3:s32}) = G_LOAD ${4:src} :: (load (${5:s32}))"],
+        expect!["${1:%0}:${2:_}(${3:s32}) = G_LOAD ${4:address} :: (load (${5:s32}))"],
     );
     check_snippet(&amdgpu("%3:vgpr_32 = V_MOV_B32_e32¦ 0, implicit $exec"), expect!["V_MOV_B32_e32"]);
 }
@@ -146,15 +146,9 @@ fn fields_and_their_values() {
     );
     check_snippet(
         "¦",
-        expect![[r#"
-        ---
-        name: ${1:name}
-        tracksRegLiveness: true
-        body: |
-          bb.0:
-            ${2:}
-        ...
-    "#]],
+        expect![
+            "# RUN: llc -mtriple=${1:triple} -run-pass=${2:pass} -verify-machineinstrs -o - %s | FileCheck %s"
+        ],
     );
 }
 
@@ -239,4 +233,51 @@ fn no_place_in_a_cut_off_file_panics() {
             });
         }
     }
+}
+
+#[test]
+fn pieces_may_end_anywhere_and_a_whole_word_beats_a_part() {
+    check(
+        &amdgpu("bufloaddwoff¦"),
+        expect![
+            "BUFFER_LOAD_DWORD_OFFEN BUFFER_LOAD_DWORD_OFFSET BUFFER_LOAD_DWORDX2_OFFEN BUFFER_LOAD_DWORDX3_OFFEN BUFFER_LOAD_DWORDX4_OFFEN BUFFER_LOAD_DWORDX2_OFFSET"
+        ],
+    );
+    check(
+        &amdgpu("fma¦"),
+        expect!["V_PK_FMA_F16 V_PK_FMA_F32 V_FMA_F16_e64 V_FMA_F32_e64 V_FMA_F64_e64 V_FMA_MIX_F32"],
+    );
+}
+
+#[test]
+fn a_copy_offers_the_live_ins_and_the_classes_that_suit_its_source() {
+    check(&in_body("amdgcn", "liveins: $vgpr0, $sgpr4\n%0:vgpr_32 = COPY ¦"), expect!["$vgpr0 $sgpr4"]);
+    check(
+        &in_body("aarch64", "liveins: $w0\n%0:¦ = COPY $w0"),
+        expect!["gpr32 gpr32sp gpr32all gpr32arg gpr32common _"],
+    );
+}
+
+#[test]
+fn a_condition_is_chosen_by_its_name() {
+    check(&in_body("x86_64", "JCC_1 %bb.0, g¦"), expect!["g ge"]);
+    check_snippet(&in_body("aarch64", "Bcc lt¦"), expect!["11"]);
+    check(&in_body("aarch64", "$x0 = LDRXui $sp, ¦"), expect![""]);
+}
+
+#[test]
+fn a_new_file_starts_with_a_run_line_and_a_function() {
+    check("¦", expect!["# RUN: ---"]);
+    check("# R¦", expect!["# RUN:"]);
+    check_snippet(
+        "# RUN: llc %s\n---\n¦",
+        expect![[r#"
+        name: ${1:name}
+        tracksRegLiveness: true
+        body: |
+          bb.0:
+            ${2:}
+        ...
+    "#]],
+    );
 }

@@ -146,7 +146,11 @@ fn a_section_is_navigated_but_never_changed() {
         assert_eq!(file.definitions(usage), [Span::new(definition, definition + 2)]);
         assert!(file.hover(usage).unwrap().content.render("a").contains("changed by `fold`"));
         assert!(file.rename(usage, "x").is_err());
-        assert_eq!(file.marks(file.text().lines().span()), []);
+        assert!(
+            file.inlay_hints(file.text().lines().span())
+                .iter()
+                .all(|it| it.kind != crate::InlayKind::Rewrite)
+        );
         assert_eq!(file.findings(), []);
     });
 }

@@ -1,7 +1,7 @@
 use expect_test::{Expect, expect};
 use mir_syntax::{Span, apply_edits};
 
-use crate::{ActionKind, Cancellation, OpenFile, Settings, Snapshot, batch, fix};
+use crate::{ActionKind, Cancellation, InlayKind, OpenFile, Settings, Snapshot, batch, fix};
 
 const LANES: &str = "%0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
     %1:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
@@ -122,8 +122,12 @@ fn only_a_named_pass_has_diagnostics_but_any_that_fits_has_marks() {
     .assert_eq(&findings(&file("detect-dead-lanes", &[LANES])));
     let text = file("none", &[LANES, LANES]);
     assert_eq!(findings(&text), "");
-    let marks = ask(&text, |snapshot| snapshot.marks(Span::new(0, at(&text, "name: f1") as usize)));
-    let marks: Vec<_> = marks.iter().map(|mark| (&*mark.label, mark.offset)).collect();
+    let marks = ask(&text, |snapshot| snapshot.inlay_hints(Span::new(0, at(&text, "name: f1") as usize)));
+    let marks: Vec<_> = marks
+        .iter()
+        .filter(|it| it.kind == InlayKind::Rewrite)
+        .map(|mark| (&*mark.label, mark.offset))
+        .collect();
     assert_eq!(marks, [("⇒ mark %1 dead", at(&text, "\n    %7"))]);
 }
 

@@ -23,6 +23,12 @@ const IR_FIELDS: [&str; 5] = [
     "debug-info-location",
 ];
 
+/// Not to a function of which only a stub is left.
+pub(super) fn applies_to(function: &Function) -> bool {
+    let Some(module) = &function.context.module else { return false };
+    function.ir().is_none_or(|ir| !module.text()[ir.full_span()].trim_end().ends_with(stub::EMPTY_BODY))
+}
+
 pub(super) fn edits(file: &File) -> Result<Vec<TextEdit>, String> {
     let Some((start, module)) = file.module else { return Ok(Vec::new()) };
     if file.functions.is_empty() {

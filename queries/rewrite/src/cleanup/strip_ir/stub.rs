@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cleanup::File;
 
+pub(super) const EMPTY_BODY: &str = "{ unreachable }";
+
 const TARGET_ATTRIBUTES: [&str; 2] = ["target-cpu", "target-features"];
 
 /// The other attributes that select a subtarget or reserve registers.
@@ -172,7 +174,7 @@ fn metadata_lines(module: &Module, needs: &mut Needs) -> Vec<String> {
 /// llc wants the IR itself to take the address of each block that a label says is taken.
 fn definition(header: &str, name: &str, global: Global, blocks: &[&str]) -> Vec<String> {
     if blocks.is_empty() {
-        return vec![format!("{header} {{ unreachable }}")];
+        return vec![format!("{header} {EMPTY_BODY}")];
     }
     let pointer = address_space(global).map_or("ptr".into(), |space| format!("ptr {space}"));
     let uses =

@@ -2,6 +2,7 @@
 
 mod control;
 mod reads;
+mod threads;
 
 use index_vec::{IndexVec, index_vec};
 use mir_machine::{Block, BlockId, Function, Instruction, InstructionId, OperandId};
@@ -10,8 +11,9 @@ use rustc_hash::FxHashMap;
 
 use self::control::{Flow, Guard, GuardId};
 use self::reads::{Deferred, Place, Sources};
+use self::threads::Stretches;
 use crate::graph::{Graph, NONE, Node};
-use crate::semantics::{Semantics, Test};
+use crate::semantics::{Backend, Semantics, Test};
 
 const INSTRUCTIONS_BETWEEN_POLLS: usize = 2048;
 
@@ -48,6 +50,7 @@ struct Lowering<'f> {
     /// The values of merges, and of registers on entry and after calls.
     shared: FxHashMap<(Place, Sources), Node>,
     deferred: Vec<Deferred>,
+    stretches: Option<Stretches>,
 }
 
 pub fn lower(function: &Function, poll: &dyn Fn()) -> Lowered {
@@ -69,6 +72,7 @@ pub fn lower(function: &Function, poll: &dyn Fn()) -> Lowered {
         innermost: index_vec![None; blocks],
         shared: FxHashMap::default(),
         deferred: Vec::new(),
+        stretches: Stretches::new(function, Backend::of(function.subtarget)),
     };
     for (turn, block) in
         (0..).zip(dominators.reverse_postorder().iter().map(|&id| function.block(id)).chain(unreached()))

@@ -5,6 +5,7 @@ use mir_target::{PhysReg, SubRegIndex};
 use smallvec::SmallVec;
 
 use super::Lowering;
+use super::threads::Reader;
 use crate::graph::{NONE, Node};
 
 /// Merges that are nested deeper than this are finished later, which bounds the recursion.
@@ -37,7 +38,9 @@ impl<'f> Lowering<'f> {
         }
         let is_phantom = |part| matches!(part, Part::Unit(unit) if (self.semantics.backend.is_phantom)(subtarget.register_name(subtarget.unit_root(unit))));
         let reaches = self.function.reaching().of(operand.id).filter(|reach| !is_phantom(reach.part));
-        let sources: Sources = reaches.map(|reach| (reach.part, reach.source)).collect();
+        let reader = || Reader::Instruction(operand.instruction().id);
+        let sources: Sources =
+            reaches.map(|reach| (reach.part, self.seen(place, reach.source, reader))).collect();
         if operand.is_undef() || self.is_wild && !self.is_certain(operand, &sources) {
             return self.unknown(place);
         }
@@ -266,7 +269,8 @@ impl<'f> Lowering<'f> {
                     .filter(|input| input.0 == from)
                     .map_or(Source::Unknown, |input| input.1)
             };
-            let incoming: Sources = sources.iter().map(|&(part, merge)| (part, source(merge))).collect();
+            let seen = |merge| self.seen(place, source(merge), || Reader::EndOf(from.unwrap_or(block)));
+            let incoming: Sources = sources.iter().map(|&(part, merge)| (part, seen(merge))).collect();
             let value = self.value(place, &incoming, depth);
             ways.push(match from {
                 Some(from) => self.along(value, from, block),
@@ -274,6 +278,11 @@ impl<'f> Lowering<'f> {
             });
         }
         ways
+    }
+
+    #[inline]
+    fn seen(&self, place: Place, source: Source, reader: impl FnOnce() -> Reader) -> Source {
+        self.stretches.as_ref().map_or(source, |it| it.seen(self.function, place.register, source, reader()))
     }
 
     /// Whether two reads give the same value if nothing is written between them.

@@ -23,6 +23,7 @@ pub enum Builtin {
     Element,
     Unknown,
     Within,
+    Another,
     Present,
     Load,
     VScale,
@@ -59,6 +60,7 @@ impl Builtin {
             "element" => Self::Element,
             "unknown" => Self::Unknown,
             "within" => Self::Within,
+            "another" => Self::Another,
             "present" => Self::Present,
             "load" => Self::Load,
             "vscale" => Self::VScale,
@@ -165,6 +167,10 @@ impl Interpreter<'_, '_> {
                 let (min, max) = (self.sized(min, self.width)?, self.sized(max, self.width)?);
                 self.graph.any_within(&[(min, max)])
             }
+            (Builtin::Another, &[value]) => {
+                let node = self.bits(value)?;
+                self.graph.any_of(&[node]).ok_or(Fault::Operand)?
+            }
             (Builtin::Present, &[value]) => {
                 return Ok(Value::Number((!matches!(value, Value::Absent)).into()));
             }
@@ -190,8 +196,10 @@ impl Interpreter<'_, '_> {
             }
             (Builtin::LaneMask, &[bit, Value::Bits(active)]) => {
                 self.note_test(bit);
-                let bit = self.condition(bit)?;
-                self.graph.lane_mask(bit, active, self.width_argument(&[])?)
+                let (bit, active) = (self.condition(bit)?, self.of_wave(active));
+                let width = self.width_argument(&[])?;
+                let mask = self.graph.lane_mask(bit, active, width.min(self.graph.width(active)));
+                self.graph.any_extend(mask, width)
             }
             (Builtin::ThisLane, &[mask, Value::Bits(active)]) => {
                 let mask = if let Value::Bits(mask) = mask {
@@ -199,11 +207,18 @@ impl Interpreter<'_, '_> {
                 } else {
                     self.sized(mask, self.graph.width(active))?
                 };
+                let (mask, active) = (self.of_wave(mask), self.of_wave(active));
                 self.graph.lane(mask, active)
             }
             _ => return Err(Fault::Entry("a built-in function has the wrong arguments")),
         };
         Ok(Value::Bits(node))
+    }
+
+    /// The bits of a mask that stand for threads. A narrow wave still names the whole of `$exec` and `$vcc`.
+    fn of_wave(&mut self, mask: Node) -> Node {
+        let threads = (self.semantics.backend.wave_size)(self.semantics.function.subtarget);
+        self.graph.extract(mask, 0, threads.min(self.graph.width(mask)))
     }
 
     /// The result of a generic floating-point instruction, less what its `nnan` and `ninf` make poison.

@@ -387,6 +387,9 @@ impl<'a, 'f> Interpreter<'a, 'f> {
             (Value::Number(a), Value::Number(b)) => {
                 return on_numbers(operation, a, b).map(Value::Number).ok_or(Fault::Operand);
             }
+            (Value::Symbol(known, low), Value::Number(added)) if operation == Binary::Add => {
+                return Ok(Value::Symbol(known, low.wrapping_add(added as i64)));
+            }
             (Value::Symbol(..), Value::Symbol(..) | Value::Number(_))
             | (Value::Number(_), Value::Symbol(..)) => {
                 return Ok(Value::Symbol(0, 0));

@@ -101,16 +101,15 @@ pub fn operand_name(subtarget: Subtarget, desc: InstrDesc, position: usize) -> O
 }
 
 /// Whether the register holds a value for each thread, so that a fact is about the active ones only.
-pub fn is_per_thread(operand: Operand) -> bool {
-    let (function, subtarget) = (operand.function, operand.function.subtarget);
-    let name = match operand.register() {
-        Some(Register::Physical(register)) => subtarget.register_name(register),
-        Some(Register::Virtual(id)) => match function.virtuals[id].constraint {
+pub fn is_per_thread(function: &Function, register: Register) -> bool {
+    let subtarget = function.subtarget;
+    let name = match register {
+        Register::Physical(register) => subtarget.register_name(register),
+        Register::Virtual(id) => match function.virtuals[id].constraint {
             Constraint::Class(class) => subtarget.class_name(class),
             Constraint::Bank(bank) => subtarget.bank_name(bank),
             _ => return false,
         },
-        None => return false,
     };
     Backend::of(subtarget).thread_registers.iter().any(|prefix| name.starts_with(prefix))
 }

@@ -187,7 +187,7 @@ impl Parser {
             let target = self.slot();
             return Statement::Goto(target, self.eat("if ").then(|| self.expression()));
         }
-        if self.eat("given ") {
+        if self.eat("given ") || self.eat("only if ") {
             self.read.clear();
             let condition = self.expression();
             let flag = self.eat("if ").then(|| {

@@ -4,19 +4,21 @@ use mir_machine::{Context, Function, Target};
 
 use super::{Value, Values};
 
-pub(crate) fn function(triple: &str, body: &str) -> Function {
+/// `target` is a triple, and perhaps a CPU after a space.
+pub(crate) fn function(target: &str, body: &str) -> Function {
+    let (triple, cpu) = target.split_once(' ').unwrap_or((target, ""));
     let body: String = body.lines().map(|line| format!("  {}\n", line.trim())).collect();
     let label = if body.trim_start().starts_with("bb.") { "" } else { "  bb.0:\n" };
     Function::new(
         format!("name: f\nbody: |\n{label}{body}").into(),
-        &Context::new(Target::new(triple, "", "")),
+        &Context::new(Target::new(triple, cpu, "")),
     )
 }
 
 /// Checks the first definition of each line that has a comment, in the form that the comment takes.
 #[track_caller]
-pub(crate) fn check(triple: &str, body: &str) {
-    let function = function(triple, body);
+pub(crate) fn check(target: &str, body: &str) {
+    let function = function(target, body);
     let values = Values::new(&function, &|| {});
     let mut checked = 0;
     for instruction in function.instructions() {

@@ -156,7 +156,7 @@ fn provenance(at: &Located, operand: Operand, out: &mut Markdown) {
             .line_link(at.line(at.function.instruction(branch).span().start))
             .text(". ");
     }
-    if values::is_per_thread(operand) {
+    if operand.register().is_some_and(|register| values::is_per_thread(operand.function, register)) {
         out.text("Holds for the active lanes.");
     }
 }

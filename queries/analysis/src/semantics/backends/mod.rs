@@ -21,6 +21,10 @@ pub struct Backend {
     pub zero_registers: &'static [&'static str],
     /// The reserved registers that change only when an instruction says so.
     pub steady_registers: &'static [&'static str],
+    /// How many threads run each instruction together.
+    pub wave_size: fn(Subtarget) -> u32,
+    /// Whether an instruction may make a thread active that was not.
+    pub wakes_threads: fn(Instruction) -> bool,
     /// Whether an instruction that writes a register of this many bits clears the rest of a wider one.
     pub clears_above: fn(u32) -> bool,
     /// The opcodes that may write nothing, and then clear nothing either.
@@ -44,6 +48,8 @@ const PLAIN: Backend = Backend {
     table: &GENERIC,
     zero_registers: &[],
     steady_registers: &[],
+    wave_size: |_| 1,
+    wakes_threads: |_| false,
     clears_above: |_| false,
     may_not_write: &[],
     is_phantom: |_| false,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mir_machine::Function;
+use mir_syntax::codes::{HASH_COMMENT, SYNTAX, YAML};
 use mir_syntax::stream::{self, DocumentKind};
 use mir_syntax::{Diagnostic, Span, run};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,6 +49,7 @@ impl Report {
                     report.add(index, check(&Function::new(text.clone(), &summary.context(choice))));
                 }
                 releases::name_fitting_release(&mut report.diagnostics, &first.function, summary, poll);
+                report.drop_echoes();
                 report.diagnostics.extend(
                     first.proposal_diagnostics(summary, poll).into_iter().map(|it| (it, EVERY_TARGET)),
                 );
@@ -60,6 +62,13 @@ impl Report {
     fn of_failure(text: &str, cause: &str) -> Report {
         let name = stream::function_name(text).map(|(_, span)| span).unwrap_or_default();
         Report { diagnostics: vec![(codes::failure(name, cause), EVERY_TARGET)], prefixes: Vec::new() }
+    }
+
+    /// A character that the YAML reader refuses is often one that the body's reader refuses too.
+    fn drop_echoes(&mut self) {
+        let mut places = FxHashSet::default();
+        let is_of_reading = |found: &Diagnostic| [&YAML, &HASH_COMMENT, &SYNTAX].contains(&found.code);
+        self.diagnostics.retain(|(found, _)| !is_of_reading(found) || places.insert(found.span.start));
     }
 
     /// One slip is one finding, even where each target words it in its own way.

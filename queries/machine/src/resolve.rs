@@ -5,11 +5,13 @@ mod calls;
 mod dump;
 mod fields;
 mod instructions;
+mod missing_classes;
 mod properties;
 mod references;
 mod registers;
 mod releases;
 mod tables;
+mod unknown_names;
 
 use std::mem::take;
 use std::sync::{Arc, OnceLock};
@@ -19,9 +21,9 @@ use mir_syntax::body::{self, Body, ReferenceKind};
 use mir_syntax::dump::Listing;
 use mir_syntax::ir::Global;
 use mir_syntax::yaml::{Fields, Node};
-use mir_syntax::{Code, Diagnostic, Span, schema};
+use mir_syntax::{Diagnostic, schema};
 use mir_target::{Family, PhysReg, Subtarget};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::registers::Virtuals;
 use crate::{Cfg, Context, Function, Grouped, Properties, ReferenceId, Referent, Tables, VirtualId};
@@ -63,6 +65,7 @@ impl Function {
             virtuals: Virtuals::default(),
             numbered: FxHashMap::default(),
             undefined: FxHashMap::default(),
+            searched: FxHashSet::default(),
             has_unnumbered_block: body.blocks.iter().any(|block| block.number.is_none()),
             diagnostics,
         };
@@ -109,6 +112,7 @@ impl Function {
             function.properties = dump::properties(&function.text, listing);
             return function;
         }
+        missing_classes::offer_fixes(&mut function);
         instructions::check_implicit_operands(&mut function);
         releases::check(&mut function);
         function.diagnostics.extend(calls::check(&function));
@@ -147,6 +151,8 @@ struct Resolver<'a> {
     numbered: FxHashMap<(ReferenceKind, u32), Referent>,
     /// The diagnostic of each name that is not defined, which its further uses join.
     undefined: FxHashMap<&'a str, usize>,
+    /// The unknown names for which the nearest known ones were looked for.
+    searched: FxHashSet<&'a str>,
     has_unnumbered_block: bool,
     diagnostics: Vec<Diagnostic>,
 }
@@ -163,28 +169,5 @@ impl Resolver<'_> {
         self.check_fields(root);
         self.declare_virtuals(root);
         self.live_ins(root)
-    }
-
-    /// Reports a name that the back end lacks. Without a back end, any name may be right.
-    #[cold]
-    fn report_unknown<'k>(
-        &mut self,
-        code: &'static Code,
-        what: &str,
-        name: Span,
-        known: impl IntoIterator<Item = &'k str>,
-    ) {
-        if self.subtarget.is_generic() {
-            return;
-        }
-        let written = &self.text[name];
-        let diagnostic =
-            Diagnostic::new(code, name, format!("{} has no {what} `{written}`", self.subtarget.name()));
-        let is_worth_a_search = self.diagnostics.len() < MOST_SEARCHES;
-        self.diagnostics.push(if is_worth_a_search {
-            diagnostic.suggest(name, written, known)
-        } else {
-            diagnostic
-        });
     }
 }

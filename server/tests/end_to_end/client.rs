@@ -5,6 +5,7 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
+use mir_syntax::{Span, TextEdit};
 use serde_json::{Value, json};
 
 /// Only a hang reaches this.
@@ -14,6 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub const REQUESTS: &[&str] = &[
     "textDocument/hover",
     "textDocument/definition",
+    "textDocument/implementation",
     "textDocument/references",
     "textDocument/documentHighlight",
     "textDocument/prepareRename",
@@ -197,6 +199,19 @@ impl Drop for Client {
 
 pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
     json!({"start": {"line": start.0, "character": start.1}, "end": {"line": end.0, "character": end.1}})
+}
+
+/// `text`, which is ASCII, after a `WorkspaceEdit` for it.
+pub fn apply(text: &str, edit: &Value) -> String {
+    let offset = |at: &Value| {
+        let [line, column] = ["line", "character"].map(|key| at[key].as_u64().unwrap() as usize);
+        text.split_inclusive('\n').take(line).map(str::len).sum::<usize>() + column
+    };
+    let edits = edit["documentChanges"][0]["edits"].as_array().unwrap().iter().map(|edit| {
+        let span = Span::new(offset(&edit["range"]["start"]), offset(&edit["range"]["end"]));
+        TextEdit::replace(span, edit["newText"].as_str().unwrap())
+    });
+    mir_syntax::apply_edits(text, &edits.collect::<Vec<_>>())
 }
 
 fn read(output: &mut impl BufRead) -> Option<Value> {

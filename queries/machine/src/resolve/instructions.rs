@@ -23,7 +23,7 @@ impl Resolver<'_> {
             let desc = self.descriptor(instruction);
             let mut broken = instruction.broken || desc.is_none();
             broken |= referents[instruction.references.range()].raw.contains(&Referent::Unresolved);
-            for (position, operand) in instruction.operands.iter().enumerate() {
+            for operand in instruction.operands.iter() {
                 let mut resolved = ResolvedOperand {
                     instruction: id,
                     register: None,
@@ -31,8 +31,7 @@ impl Resolver<'_> {
                     tied: None,
                 };
                 if let OperandKind::Register(register) = &self.body.operands[operand].kind {
-                    let info = desc.and_then(|desc| desc.operand(position));
-                    broken |= self.register_operand(operand, register, info, &mut resolved).is_none();
+                    broken |= self.register_operand(operand, register, &mut resolved).is_none();
                 }
                 operands.push(resolved);
             }
@@ -64,7 +63,6 @@ impl Resolver<'_> {
         &mut self,
         id: OperandId,
         operand: &RegisterOperand,
-        info: Option<OperandInfo>,
         resolved: &mut ResolvedOperand,
     ) -> Option<()> {
         match self.text.as_bytes()[operand.name.start as usize] {
@@ -86,8 +84,7 @@ impl Resolver<'_> {
             register.definition_count += 1;
             register.first_definition.get_or_insert(id);
         }
-        let wanted = info.filter(|_| is_def && operand.subregister.is_empty()).and_then(OperandInfo::class);
-        self.annotate(virtual_id, operand, self.body.operands[id].span, wanted);
+        self.annotate(virtual_id, operand, self.body.operands[id].span);
         if !operand.subregister.is_empty() {
             resolved.subregister = self.subregister_index(operand.subregister)?;
         }

@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 use mir_syntax::body::{ReferenceKind, RegisterFlags, RegisterOperand, Type};
 use mir_syntax::yaml::Node;
 use mir_syntax::{Diagnostic, Span, TextEdit};
-use mir_target::{ClassFlags, Family, PhysReg, RegClass};
+use mir_target::{ClassFlags, Family, PhysReg};
 use rustc_hash::FxHashMap;
 
 use super::Resolver;
@@ -27,8 +27,6 @@ struct Notes {
     excused: bool,
     /// The operand that first gave its type.
     typed_at: Span,
-    /// The end of its first definition, and the class that the opcode wants there.
-    wanted: Option<(u32, RegClass)>,
 }
 
 impl<'a> Resolver<'a> {
@@ -139,24 +137,17 @@ impl<'a> Resolver<'a> {
         });
     }
 
-    /// Takes in the class and the type that an operand writes. `wanted` is the class that its opcode asks for.
-    pub(super) fn annotate(
-        &mut self,
-        id: VirtualId,
-        operand: &RegisterOperand,
-        span: Span,
-        wanted: Option<RegClass>,
-    ) {
+    /// Takes in the class and the type that an operand writes.
+    pub(super) fn annotate(&mut self, id: VirtualId, operand: &RegisterOperand, span: Span) {
         if !operand.class.is_empty() {
             self.constrain(id, operand.class);
         }
-        let (register, notes) = (&self.virtuals.registers[id], &mut self.virtuals.notes[id]);
+        let register = &self.virtuals.registers[id];
         if let Some(ty) = operand.ty {
             return self.set_type(id, ty, span);
         } else if !operand.flags.contains(RegisterFlags::DEF) {
             return;
         }
-        notes.wanted = notes.wanted.or(wanted.map(|class| (span.end, class)));
         if matches!(register.constraint, Constraint::Bank(_) | Constraint::Generic)
             && !register.in_broken_instruction
         {
@@ -258,6 +249,11 @@ impl<'a> Resolver<'a> {
             if register.number.is_some() || self.diagnostics.len() > super::MOST_SEARCHES {
                 return diagnostic;
             }
+            if self.subtarget.register(&name[1..]).is_some() {
+                let physical = format!("${}", &name[1..]);
+                let title = format!("Change to the physical register `{physical}`");
+                return diagnostic.possible_fix(title, TextEdit::replace(register.name, physical));
+            }
             let is_defined =
                 |&(_, &other): &(_, &VirtualId)| self.virtuals.registers[other].definition_count > 0;
             let others = self.virtuals.by_name.iter().filter(is_defined).map(|(name, _)| *name);
@@ -269,18 +265,11 @@ impl<'a> Resolver<'a> {
         };
         let diagnostic =
             Diagnostic::new(&MISSING_CLASS, definition, format!("`{name}` has no register class or bank"));
-        let before_type = self.text[definition].find('(').filter(|_| register.ty.is_some());
-        match (before_type, self.virtuals.notes[id].wanted) {
-            (Some(length), _) => {
+        match self.text[definition].find('(').filter(|_| register.ty.is_some()) {
+            Some(length) => {
                 diagnostic.fix("Add `:_`", TextEdit::insert(definition.start + length as u32, ":_"))
             }
-            (None, Some((end, class)))
-                if self.subtarget.class_flags(class).contains(ClassFlags::ALLOCATABLE) =>
-            {
-                let class = format!(":{}", self.subtarget.class_name(class));
-                diagnostic.fix(format!("Add `{class}`"), TextEdit::insert(end, class))
-            }
-            _ => diagnostic,
+            None => diagnostic,
         }
     }
 }

@@ -50,8 +50,30 @@ impl Parser<'_> {
                     self.note(Diagnostic::new(&SYNTAX, brace, "this `}` closes no bundle"));
                 }
             }
+            _ if self.is_before_instructions() && self.misspelt_list() => {}
             _ => self.instruction(),
         }
+    }
+
+    fn is_before_instructions(&mut self) -> bool {
+        self.body.instructions.next_idx() == self.block().instructions.start
+    }
+
+    /// Reports and skips a line such as `livein: $r0`.
+    fn misspelt_list(&mut self) -> bool {
+        let (span, word) = (self.token.span, self.word());
+        if word.is_empty() || !self.text[span.end as usize..].starts_with(':') {
+            return false;
+        }
+        let found = Diagnostic::new(&SYNTAX, span, format!("a block has no list `{word}`"));
+        let found = found.suggest(span, word, ["successors", "liveins"]);
+        let is_misspelt = !found.fixes.is_empty();
+        if is_misspelt {
+            self.note(found);
+            self.block().broken = true;
+            self.skip_line();
+        }
+        is_misspelt
     }
 
     fn header(&mut self, rule: fn(&mut Self) -> Parsed) {
@@ -194,7 +216,7 @@ impl Parser<'_> {
     /// `keyword: item, ...` up to the end of the line.
     fn block_list(&mut self, item: fn(&mut Self) -> Parsed) -> Parsed<Span> {
         let keyword = self.bump();
-        if self.body.instructions.next_idx() != self.block().instructions.start {
+        if !self.is_before_instructions() {
             let message =
                 format!("`{}:` belongs before the first instruction of its block", &self.text[keyword]);
             return self.fail(keyword, message);

@@ -224,6 +224,12 @@ impl<'a> Parser<'a> {
             Kind::Bad(Fault::Character) if found == ";" || found == "/" => {
                 format!("expected {what}, found `{found}`; no second comment can follow a `/* */`")
             }
+            Kind::Bad(Fault::Character) if !found.is_ascii() && found.trim().is_empty() => {
+                let code = found.chars().next().map_or(0, u32::from);
+                let message = format!("this looks like a space, but llc does not take U+{code:04X} for one");
+                return Diagnostic::new(&SYNTAX, span, message)
+                    .fix("Change to a space", TextEdit::replace(span, " "));
+            }
             Kind::Bad(Fault::UnclosedComment) => "this `/*` has no `*/`, which makes llc hang".to_owned(),
             Kind::Bad(Fault::UnclosedQuote) => "the quote is not closed on this line".to_owned(),
             Kind::Bad(Fault::UnclosedSymbol) => "`<mcsymbol` has no closing `>`".to_owned(),

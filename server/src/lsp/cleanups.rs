@@ -5,8 +5,13 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
+use super::commands::APPLY_REWRITE;
 use super::convert::File;
 use super::{Server, refusal};
+
+/// In bytes. A client that cannot resolve an action gets the edits of a smaller file with each list of
+/// actions, and a command for a larger one.
+const LARGEST_EDITED_AT_ONCE: usize = 32 << 10;
 
 /// What an action carries until it is resolved.
 #[derive(Serialize, Deserialize)]
@@ -31,10 +36,18 @@ pub fn actions(file: &File, range: Range, is_wanted: impl Fn(&CodeActionKind) ->
     let cleanups = CLEANUPS.iter().filter(|it| is_wanted(&kind(it)) && file.has_work_for(it, span.start));
     let cleanups = cleanups.map(|cleanup| (cleanup.name, cleanup.title.into(), kind(cleanup)));
     let actions = passes.chain(cleanups).filter_map(|(name, title, kind)| {
-        let pending = Pending { uri: file.uri.clone(), version: file.version, pass: name.into() };
-        let edit = if is_lazy { None } else { Some(file.workspace_edit(&file.run_pass(name).ok()?)) };
-        let data = serde_json::to_value(pending).ok().filter(|_| is_lazy);
-        Some(CodeAction { title, kind: Some(kind), edit, data, ..Default::default() })
+        let mut action = CodeAction { title, kind: Some(kind), ..Default::default() };
+        if is_lazy {
+            let pending = Pending { uri: file.uri.clone(), version: file.version, pass: name.into() };
+            action.data = serde_json::to_value(pending).ok();
+        } else if file.text().lines().span().len() <= LARGEST_EDITED_AT_ONCE {
+            action.edit = Some(file.workspace_edit(&file.run_pass(name).ok()?));
+        } else {
+            let argument = serde_json::json!({"uri": file.uri, "pass": name});
+            action.command =
+                Some(Command::new(action.title.clone(), APPLY_REWRITE.into(), Some(vec![argument])));
+        }
+        Some(action)
     });
     actions.collect()
 }

@@ -19,7 +19,7 @@ pub const DUMP_DIFF: &str = "mir-lsp.dumpDiff";
 pub const DUMP_EXTRACT: &str = "mir-lsp.dumpExtract";
 const LIST_REWRITES: &str = "mir-lsp.listRewrites";
 const PREVIEW_REWRITE: &str = "mir-lsp.previewRewrite";
-const APPLY_REWRITE: &str = "mir-lsp.applyRewrite";
+pub const APPLY_REWRITE: &str = "mir-lsp.applyRewrite";
 
 pub fn capability() -> ExecuteCommandOptions {
     ExecuteCommandOptions {

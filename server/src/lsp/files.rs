@@ -121,3 +121,23 @@ impl Drop for CancelOnDrop {
         self.0.cancel();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_costs_one_answer() {
+        let version = Version {
+            uri: "untitled:a".parse().unwrap(),
+            number: 1,
+            file: OpenFile::new("name: f\n", Arc::default()).unwrap(),
+            editor: Arc::new(Editor { capabilities: Default::default(), encoding: mir_ide::Encoding::Utf8 }),
+        };
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+            let error = version.clone().answer::<()>(|_| panic!("a fault of ours")).await.unwrap_err();
+            assert!(error.code.code() == -32603 && error.message.contains("a fault of ours"), "{error}");
+            assert_eq!(version.answer(|file| file.function_names().count()).await, Ok(1));
+        });
+    }
+}

@@ -14,6 +14,7 @@ mod hover;
 mod inlay;
 mod llc;
 mod navigation;
+mod parent;
 mod rewrites;
 mod settings;
 mod status;
@@ -44,7 +45,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     .finish();
     let status = runtime.block_on(transport::run(service, socket));
     runtime.shutdown_background();
-    Ok(status)
+    Ok(status?)
 }
 
 #[derive(Clone)]

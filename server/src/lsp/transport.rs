@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
+use tokio::runtime::{Builder, Handle};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tower_lsp::jsonrpc::{Error, Request, Response};
@@ -17,18 +18,29 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
 use super::frames::{self, Incoming};
+use super::parent;
 
 /// How long answers that are under way may still take once the client has finished.
 const LAST_ANSWERS: Duration = Duration::from_millis(500);
+/// Their answers can be megabytes long, and edits must not wait while those are encoded.
+const LONG_ANSWERS: [&str; 5] = [
+    "codeAction/resolve",
+    "textDocument/documentSymbol",
+    "textDocument/foldingRange",
+    "textDocument/semanticTokens/full",
+    "textDocument/rename",
+];
 
-pub async fn run(mut service: LspService<impl LanguageServer>, socket: ClientSocket) -> ExitCode {
-    let mut inbox = read_in_background();
+pub async fn run(mut service: LspService<impl LanguageServer>, socket: ClientSocket) -> io::Result<ExitCode> {
+    let (sender, mut inbox) = mpsc::unbounded_channel();
+    read_in_background(sender.clone());
+    let (own_thread, other_thread) = (Handle::current(), runtime_in_background()?);
     let (to_client, mut from_client) = socket.split();
     tokio::spawn(to_client.for_each(|request| async move { send(&request) }));
 
     let mut handlers = JoinSet::new();
     let mut was_shut_down = false;
-    while let Some(incoming) = inbox.recv().await {
+    while let Some(Some(incoming)) = inbox.recv().await {
         while handlers.try_join_next().is_some() {}
         match incoming {
             Incoming::Refused(response) => send(&response),
@@ -39,26 +51,40 @@ pub async fn run(mut service: LspService<impl LanguageServer>, socket: ClientSoc
             Incoming::Request(request) if request.method() == "exit" => break,
             Incoming::Request(request) => {
                 was_shut_down |= request.method() == "shutdown";
+                if request.method() == "initialize" {
+                    let id = request.params().and_then(|it| it["processId"].as_i64()?.try_into().ok());
+                    let sender = sender.clone();
+                    tokio::spawn(parent::end_of(id).map(move |()| sender.send(None).is_ok()));
+                }
+                let thread =
+                    if LONG_ANSWERS.contains(&request.method()) { &other_thread } else { &own_thread };
                 let mut handler = Box::pin(handle(&mut service, request));
                 // A handler applies its edit or takes its version before it first waits, so starting
                 // each one here keeps the order of the messages.
                 if (&mut handler).now_or_never().is_none() {
-                    handlers.spawn(handler);
+                    handlers.spawn_on(handler, thread);
                 }
             }
         }
     }
     let _ = tokio::time::timeout(LAST_ANSWERS, async { while handlers.join_next().await.is_some() {} }).await;
-    if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn read_in_background() -> mpsc::UnboundedReceiver<Incoming> {
-    let (sender, inbox) = mpsc::unbounded_channel();
+/// Sends `None` once the client is gone.
+fn read_in_background(sender: mpsc::UnboundedSender<Option<Incoming>>) {
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        while frames::read(&mut input).is_some_and(|incoming| sender.send(incoming).is_ok()) {}
+        let messages = std::iter::from_fn(|| frames::read(&mut input));
+        messages.map(Some).chain([None]).all(|message| sender.send(message).is_ok())
     });
-    inbox
+}
+
+fn runtime_in_background() -> io::Result<Handle> {
+    let runtime = Builder::new_current_thread().build()?;
+    let handle = runtime.handle().clone();
+    std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
+    Ok(handle)
 }
 
 fn handle<S: LanguageServer>(

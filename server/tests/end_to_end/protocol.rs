@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, range};
+use crate::client::{Client, apply, range};
 use crate::command::{VALID, misspelt};
 
 #[test]
@@ -87,4 +87,32 @@ fn the_server_ends_on_exit_and_when_its_client_is_gone() {
     client.wait(|message| message["method"] == "workspace/configuration");
     client.hang_up();
     assert_eq!(client.exit_status(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_server_ends_with_the_process_that_the_client_names() {
+    let mut editor = std::process::Command::new("sleep").arg("600").spawn().unwrap();
+    let mut client = Client::start(json!({"capabilities": {}, "processId": editor.id()}));
+    client.open("untitled:a", VALID);
+    assert!(client.hover(9, 17).is_object());
+    editor.kill().and_then(|()| editor.wait()).unwrap();
+    assert_eq!(client.exit_status(), 1);
+
+    // To a server in a container, the editor's process never existed.
+    let mut client = Client::start(json!({"capabilities": {}, "processId": editor.id()}));
+    client.open("untitled:a", VALID);
+    assert!(client.hover(9, 17).is_object());
+}
+
+#[test]
+fn a_client_that_resolves_nothing_gets_commands_for_a_large_file() {
+    let mut client = Client::with_file(&(VALID.replace("%1", "%7") + &"# a comment\n".repeat(4000)));
+    let mut params = client.any_request(8, 5);
+    params["context"]["only"] = json!(["source.mir.renumber"]);
+    let action = client.request("textDocument/codeAction", params)[0].take();
+    assert_eq!(action["edit"], Value::Null);
+    client.ask("workspace/executeCommand", action["command"].clone());
+    let edit = client.wait(|message| message["method"] == "workspace/applyEdit");
+    assert_eq!(apply(&VALID.replace("%1", "%7"), &edit["params"]["edit"]), VALID);
 }

@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
 use mir_syntax::Span;
 use proptest::prelude::*;
@@ -77,11 +79,33 @@ fn a_slow_question_delays_no_edit_and_no_other_file() {
 }
 
 #[test]
-fn a_file_outlives_a_panic_in_a_question() {
-    let mut file = open(&function("f"));
-    assert!(catch_unwind(AssertUnwindSafe(|| ask(&file, |_| panic!("a fault of ours")))).is_err());
-    file.edit(Span::default(), RUN).unwrap();
-    assert_eq!(ask(&file, Snapshot::findings), []);
+fn a_file_outlives_a_panic_in_any_one_query() {
+    let module = "--- |\n  define void @f() { ret void }\n  define void @g() { ret void }\n...\n";
+    let text = [RUN, module, &function("f"), &function("g").replace("ADDI", "ADDII")].concat();
+    let mut failed = BTreeSet::new();
+    for doomed in 0.. {
+        let (started, victim) = (AtomicUsize::new(0), Arc::new(OnceLock::new()));
+        let log = victim.clone();
+        let storage = salsa::Storage::new(Some(Box::new(move |event: salsa::Event| {
+            if let EventKind::WillExecute { database_key } = event.kind
+                && started.fetch_add(1, Ordering::Relaxed) == doomed
+            {
+                log.get_or_init(|| database_key.ingredient_index());
+                panic!("a fault of ours");
+            }
+        })));
+        let mut file = OpenFile::with_database(&text, Arc::default(), Db { storage }).unwrap();
+        let _ = catch_unwind(AssertUnwindSafe(|| file.query(&Cancellation::default(), answers)));
+        let Some(&query) = victim.get() else { break };
+        failed.insert(ask(&file, |snapshot| snapshot.db.ingredient_debug_name(query).into_owned()));
+        let changed = text.replace("%0, 1", "%0, 2");
+        file.edit(Span::new(0, text.len()), &changed).unwrap();
+        assert_eq!(ask(&file, answers), ask(&open(&changed), answers));
+    }
+    assert!(
+        ["outline", "module", "summary", "analysis", "report"].iter().all(|&it| failed.contains(it)),
+        "{failed:?}"
+    );
 }
 
 const PIECES: &[&str] = &[

@@ -1,4 +1,4 @@
-//! Any bytes, as a pack. A pack stays in memory for ever, so run this with `-- -fork=1 -detect_leaks=0`.
+//! Any bytes, as a pack.
 
 #![no_main]
 

@@ -1,5 +1,4 @@
-//! What the fuzz targets share. Run one with `cargo fuzz run -s none reader fuzz/corpus/reader SEEDS`, where
-//! `SEEDS` is a folder of inputs such as `server/tests/end_to_end/samples`.
+//! What the fuzz targets share.
 
 use std::sync::Arc;
 

@@ -13,9 +13,10 @@ mod target;
 mod terminal;
 
 use std::io::Write;
+use std::panic;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// The exit status when there is something to mend.
@@ -60,7 +61,18 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let outcome = match Arguments::parse().command.unwrap_or(Command::Serve) {
+    let command = Arguments::parse().command.unwrap_or(Command::Serve);
+    let outcome = panic::catch_unwind(|| dispatch(command));
+    outcome.unwrap_or_else(|_| Err(anyhow!("stopped by the fault of its own above"))).unwrap_or_else(
+        |error| {
+            terminal::complain(&error);
+            ExitCode::from(TROUBLE)
+        },
+    )
+}
+
+fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
         Command::Serve => crate::lsp::serve(),
         Command::Check(arguments) => check::run(arguments),
         Command::Facts(arguments) => facts::run(arguments),
@@ -71,11 +83,7 @@ pub fn run() -> ExitCode {
         Command::Explain(arguments) => explain::run(arguments),
         Command::Conformance(arguments) => conformance::run(arguments),
         Command::Completions { shell } => completions(shell),
-    };
-    outcome.unwrap_or_else(|error| {
-        terminal::complain(&error);
-        ExitCode::from(TROUBLE)
-    })
+    }
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {

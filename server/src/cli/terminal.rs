@@ -49,7 +49,7 @@ fn print_styled(text: &str, style_of: impl Fn(&str) -> Style) -> Result<()> {
 /// Writes a line to standard error.
 pub fn note(line: &str) {
     // There is nowhere left to report that this failed.
-    let _ = writeln!(io::stderr(), "{}", printable(line));
+    let _ = writeln!(io::stderr(), "{}", inert(&printable(line)));
 }
 
 pub fn complain(error: &anyhow::Error) {
@@ -72,10 +72,20 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     escape_controls(text, |control| control.escape_default().to_string())
 }
 
+/// GitHub Actions obeys a line of any output that starts with `::` or has `##[` anywhere. A space of no width
+/// stops that and moves nothing.
+pub fn inert(text: &str) -> String {
+    let text = text.replace("##[", "##\u{200b}[");
+    if text.trim_start().starts_with("::") { text.replacen("::", ":\u{200b}:", 1) } else { text }
+}
+
 /// Writes `value` as one line of JSON.
 pub fn json_line(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
     // JSON itself only asks for the controls below the space to be escaped.
-    let json = serde_json::to_string(value)?;
+    let mut json = serde_json::to_string(value)?;
+    if json.contains("##[") {
+        json = json.replace("##[", "##\\u005b");
+    }
     writeln!(out, "{}", escape_controls(&json, |control| format!("\\u{:04x}", u32::from(control))))
 }
 

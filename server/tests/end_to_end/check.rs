@@ -94,26 +94,50 @@ fn a_file_that_cannot_be_read_is_named_and_the_others_are_checked() {
 #[cfg(unix)]
 #[test]
 fn names_and_text_cannot_forge_output() {
-    let text = misspelt().replace("implicit $x10", "implicit $x10 ; \u{1b}[2J\u{9b}2J");
-    let project = Project::new(&[("a,b\n::error::\u{1b}[2J\u{9b}.mir", &text)]);
+    let text = misspelt().replace("implicit $x10", "implicit $x10 ; \u{1b}[2J\u{9b}2J ##[error]forged");
+    let project = Project::new(&[("a,b\n::error::\u{1b}[2J\u{9b}##[error].mir", &text)]);
     for format in ["human", "json", "github", "sarif"] {
         let stdout = project.run(&format!("check --format {format} .")).stdout;
         assert!(stdout.contains("PseudoRETT") && !stdout.contains(['\u{1b}', '\u{9b}']), "{stdout}");
-        assert!(!stdout.contains("\n::error::"), "{stdout}");
+        // The rest of an annotation's own line is its text.
+        let mut others = stdout.lines().filter(|line| !line.starts_with("::error file=a%2Cb%0A%3A%3Aerror"));
+        assert!(!others.any(|line| line.starts_with("::") || line.contains("##[")), "{stdout}");
     }
-    assert!(project.run("check --format github .").stdout.contains("file=a%2Cb%0A%3A%3Aerror"));
+    project.write("::error::.mir", VALID.replace("ADDI", "NOTHING"));
+    let stderr = project.run("fix --pass quick-fixes ::error::.mir ##[error].mir").stderr;
+    assert!(!stderr.starts_with("::") && !stderr.contains("##["), "{stderr}");
 }
 
 #[test]
 fn a_closed_pipe_ends_a_command_quietly() {
-    let project = Project::new(&[("a.mir", &misspelt().repeat(2000))]);
-    for (arguments, status) in
-        [("check --format json a.mir", 1), ("explain --markdown", 0), ("completions zsh", 0)]
-    {
+    let dump = include_str!("samples/x86-pipeline.log");
+    let project = Project::new(&[("a.mir", &misspelt().repeat(20)), ("b.mir", &misspelt()), ("a.log", dump)]);
+    for arguments in [
+        "check a.mir",
+        "check --format json a.mir",
+        "check --format github a.mir",
+        "check --format sarif a.mir",
+        "fix --pass quick-fixes b.mir",
+        "fix --pass quick-fixes --stdout b.mir",
+        "fix --list",
+        "facts b.mir",
+        "facts --format json b.mir",
+        "cfg b.mir",
+        "dump list a.log",
+        "dump diff a.log",
+        "dump extract --section 1 a.log",
+        "target list",
+        "explain --markdown",
+        "completions zsh",
+        "--help",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = project.command(arguments).stdout(writer).output().unwrap();
-        assert_eq!((output.status.code(), &output.stderr[..]), (Some(status), &b""[..]));
+        let (cut_off, whole) =
+            (project.command(arguments).stdout(writer).output().unwrap(), project.run(arguments));
+        assert!(!whole.stdout.is_empty(), "{arguments}: {}", whole.stderr);
+        let stderr = String::from_utf8(cut_off.stderr).unwrap();
+        assert_eq!((cut_off.status.code(), stderr), (Some(whole.status), whole.stderr), "{arguments}");
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::verdict::Verdict;
-use crate::cli::terminal::{Output, printable};
+use crate::cli::terminal::{Output, inert, printable};
 
 pub struct Case {
     pub name: String,
@@ -61,7 +61,7 @@ impl Tally {
     }
 
     pub fn write(&self, out: &mut Output) -> io::Result<()> {
-        self.disagreements.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+        self.disagreements.iter().try_for_each(|line| writeln!(out, "{}", inert(&printable(line))))?;
         let rows = [
             ("valid files with no error", &self.valid),
             ("parser errors caught", &self.parser),

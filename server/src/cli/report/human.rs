@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use mir_ide::Finding;
 use mir_syntax::{Severity, Span};
 
-use super::Report;
+use super::{Place, Report};
 use crate::cli::terminal::{self, Output, printable};
+
+/// In bytes. A longer line is only named, since it can have thousands of findings.
+const LONGEST_EXCERPT: usize = 2000;
 
 /// Errors that a test expects are only counted: a tree of tests has thousands.
 pub fn write<'a>(
@@ -17,7 +20,7 @@ pub fn write<'a>(
 ) -> io::Result<()> {
     let renderer = if terminal::has_colour() { Renderer::styled() } else { Renderer::plain() };
     for (report, finding) in findings.filter(|(_, finding)| !finding.expected) {
-        writeln!(out, "{}\n", renderer.render(&[group(report, finding)]))?;
+        writeln!(out, "{}\n", terminal::inert(&renderer.render(&[group(report, finding)])))?;
     }
     Ok(())
 }
@@ -38,10 +41,7 @@ fn group<'a>(report: &'a Report, finding: &'a Finding) -> Group<'a> {
 }
 
 /// One excerpt for each line that is pointed at, the finding's own first.
-fn excerpts<'a>(
-    report: &'a Report,
-    finding: &'a Finding,
-) -> impl Iterator<Item = Snippet<'a, annotate_snippets::Annotation<'a>>> {
+fn excerpts<'a>(report: &'a Report, finding: &'a Finding) -> impl Iterator<Item = Element<'a>> {
     let found = &finding.diagnostic;
     let own_line = report.lines.line(found.span.start);
     let mut marks: BTreeMap<_, Vec<(Span, Option<&str>)>> = BTreeMap::new();
@@ -52,6 +52,13 @@ fn excerpts<'a>(
     }
     marks.into_iter().map(|((_, line), marks)| {
         let whole = report.lines.line_span(line);
+        if whole.len() > LONGEST_EXCERPT {
+            let Place { line, column, .. } = report.place(marks[0].0);
+            return Origin::path(printable(&report.name))
+                .line(line as usize)
+                .char_column(column as usize)
+                .into();
+        }
         // The renderer spells out the other controls. This stand-in is as long as the ones it replaces.
         let source = report.lines.slice(whole).replace(|letter| ('\u{80}'..'\u{a0}').contains(&letter), "¿");
         let annotations = marks.into_iter().map(move |(span, label)| {
@@ -64,5 +71,6 @@ fn excerpts<'a>(
             .path(printable(&report.name))
             .line_start(line as usize + 1)
             .annotations(annotations)
+            .into()
     })
 }

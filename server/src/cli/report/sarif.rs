@@ -90,9 +90,9 @@ fn artifact(report: &Report) -> Value {
 const RESERVED: &percent_encoding::AsciiSet =
     &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// Square brackets would make a link of the user's text.
+/// Square brackets would make a link of the user's text, and braces a placeholder.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace('[', "\\[").replace(']', "\\]")})
+    json!({"text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")})
 }
 
 fn level(severity: Severity) -> &'static str {

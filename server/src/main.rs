@@ -11,6 +11,10 @@ mod lsp;
 mod releases;
 mod tools;
 
+/// Much of the time on a large file goes to page faults, and this allocator asks for huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::run()
 }

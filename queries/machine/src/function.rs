@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use index_vec::{IndexVec, define_index_type};
+use index_vec::IndexVec;
 use mir_syntax::body::{Body, Element, Type};
 use mir_syntax::ir::Global;
 use mir_syntax::yaml::{Fields, Node};
-use mir_syntax::{Diagnostic, Span};
+use mir_syntax::{Diagnostic, Span, index_type};
 use mir_target::{
     Bank, Intrinsic, LaneMask, Opcode, PhysReg, RegClass, RegMask, Standard, SubRegIndex, Subtarget,
 };
@@ -66,9 +66,9 @@ pub(crate) struct ResolvedOperand {
     pub tied: Option<u16>,
 }
 
-define_index_type! {
+index_type! {
     /// A virtual register's position among those of its function, which need not be its number.
-    pub struct VirtualId = u32;
+    pub VirtualId
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

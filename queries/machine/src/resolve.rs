@@ -62,7 +62,7 @@ impl Function {
             subtarget,
             body: &body,
             tables: Tables::default(),
-            virtuals: Virtuals::default(),
+            virtuals: Virtuals::new(body.instructions.len()),
             numbered: FxHashMap::default(),
             undefined: FxHashMap::default(),
             searched: FxHashSet::default(),

@@ -180,8 +180,17 @@ impl<'f> Instruction<'f> {
     }
 
     /// Itself and the instructions that follow it in its bundle.
+    #[inline]
     pub fn bundle(self) -> impl Iterator<Item = Instruction<'f>> + Clone {
-        std::iter::successors(Some(self), |member| member.next().filter(|next| next.is_inside_bundle()))
+        // The first instruction of a block is never inside a bundle.
+        let mut next = Some(self);
+        std::iter::from_fn(move || {
+            let member = next?;
+            let follows =
+                self.function.body.instructions.get(member.id + 1).is_some_and(|it| it.inside_bundle);
+            next = follows.then(|| self.function.instruction(member.id + 1));
+            Some(member)
+        })
     }
 
     #[inline]

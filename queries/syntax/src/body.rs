@@ -16,7 +16,7 @@ mod parser;
 mod tests;
 mod types;
 
-use index_vec::{IndexVec, define_index_type};
+use index_vec::IndexVec;
 
 pub use self::dump::ASSEMBLY_GROUP_KINDS;
 pub use self::flags::{BlockFlags, InstructionFlags, MemoryFlags, RegisterFlags};
@@ -25,11 +25,12 @@ pub use self::operand::{FloatFormat, FloatPredicate, IntegerPredicate};
 use self::parser::Parser;
 pub use self::types::{Element, Type};
 use crate::releases::Form;
-use crate::{Diagnostic, Ids, Span};
+use crate::{Diagnostic, Ids, Span, index_type};
 
 /// Reads the body that lies at `span` of `text`.
 pub fn parse(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
     let mut parser = Parser::new(text, span, Dialect::File, diagnostics);
+    parser.body.reserve(span.len());
     parser.lines();
     parser.meet_lexical_forms();
     parser.body
@@ -64,14 +65,14 @@ pub fn parse_reference(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>
     Some(parser.body.references[id])
 }
 
-define_index_type! {
+index_type! {
     /// A block's position in the layout, which need not be the number in its label.
-    pub struct BlockId = u32;
+    pub BlockId
 }
-define_index_type! { pub struct InstructionId = u32; }
-define_index_type! { pub struct OperandId = u32; }
-define_index_type! { pub struct MemoryOperandId = u32; }
-define_index_type! { pub struct ReferenceId = u32; }
+index_type!(pub InstructionId);
+index_type!(pub OperandId);
+index_type!(pub MemoryOperandId);
+index_type!(pub ReferenceId);
 
 #[derive(Debug, Default)]
 pub struct Body {
@@ -83,6 +84,16 @@ pub struct Body {
     pub references: IndexVec<ReferenceId, Reference>,
     /// The first use of each form that only some releases read.
     pub forms: Vec<(Form, Span)>,
+}
+
+impl Body {
+    /// Makes room for what a text of this length usually holds, since growing would copy it all.
+    fn reserve(&mut self, bytes: usize) {
+        let bytes = bytes.min(16 << 20);
+        self.instructions.reserve(bytes / 40);
+        self.operands.reserve(bytes / 14);
+        self.references.reserve(bytes / 80);
+    }
 }
 
 #[derive(Debug)]

@@ -4,6 +4,19 @@ use std::ops::Range;
 
 use index_vec::Idx;
 
+/// Declares an index into one of a function's arrays. The limit on a file's size keeps each within 32 bits, so the
+/// hot loops that make them need not check.
+#[macro_export]
+macro_rules! index_type {
+    ($(#[$meta:meta])* $visibility:vis $name:ident) => {
+        index_vec::define_index_type! {
+            $(#[$meta])*
+            $visibility struct $name = u32;
+            DISABLE_MAX_INDEX_CHECK = true;
+        }
+    };
+}
+
 /// Consecutive indices into one of a body's flat arrays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ids<I> {

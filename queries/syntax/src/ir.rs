@@ -228,6 +228,18 @@ impl<'a> Global<'a> {
         Some(&locals.all[locals.names.get(name)?])
     }
 
+    /// Where the block of this name starts.
+    pub fn block(self, name: Name) -> Option<Span> {
+        let text = &*self.module.text;
+        let labels = self.data.labels.get_or_init(|| locals::labels(text, self.data.body));
+        if let Name::Named(name) = name
+            && let Ok(position) = labels.binary_search_by_key(&name, |&label| &text[label])
+        {
+            return Some(labels[position]);
+        }
+        self.local(name).filter(|local| local.kind == LocalKind::Block).map(|local| local.span)
+    }
+
     /// In no order.
     pub fn locals(self) -> impl Iterator<Item = (Name<'a>, &'a Local)> {
         let locals = self.read_locals();
@@ -284,6 +296,7 @@ struct GlobalData {
     /// Both inside their brackets.
     parameters: Span,
     body: Span,
+    labels: OnceLock<Vec<Span>>,
     locals: OnceLock<locals::Locals>,
 }
 

@@ -37,6 +37,8 @@ struct NodeData {
     kind: Kind,
     /// Whether the node's own text has an error, so that further ones would only repeat it.
     broken: bool,
+    /// Whether it is known to be one word, which needs no decoding.
+    is_word: bool,
     /// Empty for the root and for items.
     key: Span,
     span: Span,
@@ -89,8 +91,11 @@ impl<'a> Node<'a> {
         self.data().broken
     }
 
+    #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        self.entries().find(|entry| &self.text.as_bytes()[entry.key_span().range()] == key.as_bytes())
+        let is_key =
+            |span: Span| span.len() == key.len() && self.text.as_bytes()[span.range()] == *key.as_bytes();
+        self.entries().find(|entry| is_key(entry.key_span()))
     }
 
     /// The entries of a map; none for any other node.
@@ -134,7 +139,12 @@ impl<'a> Node<'a> {
     }
 
     /// A scalar's text, borrowed unless it has escapes or several lines; empty for other nodes.
+    #[inline]
     pub fn as_str(self) -> Cow<'a, str> {
+        if self.data().is_word { Cow::Borrowed(&self.text[self.span()]) } else { self.decode() }
+    }
+
+    fn decode(self) -> Cow<'a, str> {
         let written = &self.text[self.value_span()];
         match self.kind() {
             Kind::Plain => scalar::decode(written, None),
@@ -162,8 +172,11 @@ impl<'a> Node<'a> {
     }
 
     fn children(self, kind: Kind) -> impl Iterator<Item = Node<'a>> + Clone {
-        let end = if self.kind() == kind { self.data().end } else { 0 };
-        let child = move |index| (index < end).then_some(Node { index, ..self });
-        std::iter::successors(child(self.index + 1), move |previous| child(previous.data().end))
+        let (mut next, end) = (self.index + 1, if self.kind() == kind { self.data().end } else { 0 });
+        std::iter::from_fn(move || {
+            let child = (next < end).then_some(Node { index: next, ..self })?;
+            next = child.data().end;
+            Some(child)
+        })
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn closest_arch<'a, T>(triple: &str, spellings: impl Iterator<Item = 
         })
     };
     spellings
-        .filter(|(spelling, _)| fits(spelling))
+        .filter(|(spelling, _)| spelling.bytes().next() == triple.bytes().next() && fits(spelling))
         .max_by_key(|(spelling, _)| spelling.len())
         .map(|(_, it)| it)
 }

@@ -17,7 +17,8 @@ pub(crate) fn check(instruction: Instruction) -> Verdict {
         _ if instruction.is_debug() => return Ok(()),
         _ => {}
     }
-    instruction.uses().filter(|operand| operand.reads()).try_for_each(unwritten_lanes)
+    let is_virtual_read = |it: &Operand| it.virtual_register().is_some() && it.is_use() && it.reads();
+    instruction.operands().filter(is_virtual_read).try_for_each(unwritten_lanes)
 }
 
 /// Each index operand with the lanes that it writes.
@@ -52,7 +53,7 @@ fn reg_sequence(sequence: Instruction) -> Verdict {
 }
 
 fn unwritten_lanes(read: Operand) -> Verdict {
-    let (function, name) = (read.function, read.name());
+    let function = read.function;
     let Some(register) = read.virtual_register().filter(|&id| !function.virtuals[id].in_broken_instruction)
     else {
         return Ok(());
@@ -64,20 +65,20 @@ fn unwritten_lanes(read: Operand) -> Verdict {
     let is_too_early =
         first.instruction().id >= read.instruction().id && read.instruction().block().id == Cfg::ENTRY;
     let mut diagnostic = if is_too_early && function.cfg.predecessors(Cfg::ENTRY).is_empty() {
-        finding!(UNWRITTEN_LANES, read, "`{name}` is read before it is written")
+        finding!(UNWRITTEN_LANES, read, "`{}` is read before it is written", read.name())
     } else if read.subregister().is_none()
         || function.definitions(register).any(|def| may_write(def, read.lanes()))
     {
         return Ok(());
     } else {
         let index = function.subtarget.sub_reg_index_name(read.subregister());
-        finding!(UNWRITTEN_LANES, read, "nothing writes `{index}` of `{name}`")
+        finding!(UNWRITTEN_LANES, read, "nothing writes `{index}` of `{}`", read.name())
     };
     if read.class().is_some() {
         diagnostic = diagnostic
             .possible_fix("Mark the read `undef`", TextEdit::insert(read.name_span().start, "undef "));
     }
-    Err(diagnostic.related(first.span(), format!("`{name}` is written here")))
+    Err(diagnostic.related(first.span(), format!("`{}` is written here", read.name())))
 }
 
 fn may_write(def: Operand, lanes: LaneMask) -> bool {

@@ -16,7 +16,10 @@ pub(crate) fn check(instruction: Instruction, desc: InstrDesc, back_end: &dyn Ba
     for (position, operand) in instruction.operands().enumerate() {
         let info = desc.operand(position);
         if let Some(info) = info {
-            check_kind(operand, desc, info, back_end)?;
+            check_kind(operand, position, desc, info, back_end)?;
+        }
+        if !operand.is_register() {
+            continue;
         }
         check_tie(operand, desc, info)?;
         if operand.flags().contains(RegisterFlags::DEBUG_USE) && !instruction.is_debug() {
@@ -41,7 +44,7 @@ fn def_count(instruction: Instruction, desc: InstrDesc) -> usize {
 }
 
 fn check_count(instruction: Instruction, desc: InstrDesc) -> Verdict {
-    let (name, declared) = (instruction.name(), desc.operand_count());
+    let declared = desc.operand_count();
     let is_variadic = desc.is(InstrFlags::VARIADIC);
     let is_given = |position| instruction.operand(position).is_some_and(|operand| !operand.is_implicit());
     // The last declared operand of a variadic opcode stands for the list, whose place an implicit one can take.
@@ -60,9 +63,10 @@ fn check_count(instruction: Instruction, desc: InstrDesc) -> Verdict {
                 Some(ReferenceKind::Metadata | ReferenceKind::InlineExpression)
             )
     };
-    match instruction.operands().skip(declared).find(|operand| !is_variadic && !may_follow(operand)) {
+    let others = if is_variadic { 0..0 } else { declared..instruction.operand_count() };
+    match others.filter_map(|position| instruction.operand(position)).find(|operand| !may_follow(operand)) {
         Some(extra) => {
-            let signature = signature(instruction, desc);
+            let (name, signature) = (instruction.name(), signature(instruction, desc));
             let diagnostic =
                 finding!(OPERAND_COUNT, extra, "`{name}` has no place for this operand: `{signature}`");
             let before = instruction
@@ -108,8 +112,14 @@ fn signature(instruction: Instruction, desc: InstrDesc) -> String {
     Signature::new(instruction.function.subtarget, desc).text
 }
 
-fn check_kind(operand: Operand, desc: InstrDesc, info: OperandInfo, back_end: &dyn BackEnd) -> Verdict {
-    let (instruction, position) = (operand.instruction(), operand.position());
+fn check_kind(
+    operand: Operand,
+    position: usize,
+    desc: InstrDesc,
+    info: OperandInfo,
+    back_end: &dyn BackEnd,
+) -> Verdict {
+    let instruction = operand.instruction();
     let fault = if position < def_count(instruction, desc) {
         (!(operand.is_def() || operand.is_register() && info.is_optional_def()))
             .then_some("a register that it defines")
@@ -210,8 +220,7 @@ fn check_virtual(operand: Operand, register: VirtualId, wanted: Option<RegClass>
         Constraint::Bank(_) | Constraint::Generic => check_generic_register(operand, register, wanted),
         Constraint::Unknown => Ok(()),
     };
-    let is_elsewhere = !operand.span().touches(declared.constraint_span.start);
-    verdict.map_err(|diagnostic| match is_elsewhere {
+    verdict.map_err(|diagnostic| match !operand.span().touches(declared.constraint_span.start) {
         true => {
             diagnostic.related(declared.constraint_span, format!("`{}` is declared here", operand.name()))
         }

@@ -13,7 +13,7 @@ use crate::verdict::{Findings, after_end};
 pub(crate) fn check(function: &Function, back_end: &dyn BackEnd, findings: &mut Findings) {
     let subtarget = function.subtarget;
     let Some(pristine) = pristine_registers(function).filter(|_| !subtarget.is_generic()) else { return };
-    let mut live = LiveSet::new(subtarget);
+    let (mut live, mut named) = (LiveSet::new(subtarget), Vec::new());
     for block in function.blocks().filter(|&block| has_known_live_ins(block)) {
         live.clear();
         block
@@ -22,7 +22,7 @@ pub(crate) fn check(function: &Function, back_end: &dyn BackEnd, findings: &mut 
             .chain(pristine.iter().copied())
             .for_each(|it| live.set(it, true));
         let mut heads = block.instructions().filter(|instruction| !instruction.is_inside_bundle());
-        let reaches_end = heads.all(|head| step(head, &mut live, back_end, findings));
+        let reaches_end = heads.all(|head| step(head, &mut named, &mut live, back_end, findings));
         if reaches_end && findings.trusts_cfg() {
             check_live_out(block, &live, back_end, findings);
         }
@@ -64,22 +64,31 @@ fn has_c_convention(function: &Function) -> bool {
         && !["interrupt", "no_caller_saved_registers"].into_iter().any(has_attribute)
 }
 
-/// Checks the reads of one bundle and applies its effects; false if those cannot be told.
-fn step(head: Instruction, live: &mut LiveSet, back_end: &dyn BackEnd, findings: &mut Findings) -> bool {
+/// Checks the reads of one bundle and applies its effects; false if those cannot be told. `named` is scratch space.
+fn step<'f>(
+    head: Instruction<'f>,
+    named: &mut Vec<(Operand<'f>, PhysReg)>,
+    live: &mut LiveSet,
+    back_end: &dyn BackEnd,
+    findings: &mut Findings,
+) -> bool {
     let is_unknown = |operand: Operand| operand.register().is_none() && operand.is_def();
-    if head
-        .bundle()
-        .any(|member| member.syntax().broken || member.is_broken() && member.operands().any(is_unknown))
-    {
-        return false;
+    let (mut is_call, mut is_broken) = (false, false);
+    named.clear();
+    for member in head.bundle() {
+        if member.is_broken() && (member.syntax().broken || member.operands().any(is_unknown)) {
+            return false;
+        } else if !member.is_debug() {
+            named.extend(
+                member.operands().filter_map(|operand| Some((operand, operand.physical_register()?))),
+            );
+            is_call |=
+                !member.syntax().references.is_empty() && member.operands().any(Operand::is_register_mask);
+            is_broken |= member.is_broken();
+        }
     }
-    let operands = head.bundle().filter(|member| !member.is_debug()).flat_map(Instruction::operands);
-    let registers = operands.clone().filter_map(|operand| Some((operand, operand.physical_register()?)));
-    let mut has_flags = false;
-    for (operand, register) in registers.clone() {
-        has_flags |= operand.is_killed() || operand.is_dead();
-        if operand.reads()
-            && !live.has_part_of(register)
+    for &(operand, register) in named.iter().filter(|(operand, _)| operand.reads()) {
+        if !live.has_part_of(register)
             && !back_end.may_reserve(operand.function, register)
             && !is_vouched_for(operand, register)
         {
@@ -87,23 +96,22 @@ fn step(head: Instruction, live: &mut LiveSet, back_end: &dyn BackEnd, findings:
             live.set(register, true);
         }
     }
-    if has_flags {
-        let ended = registers
-            .clone()
-            .filter(|(operand, _)| operand.is_dead() || operand.is_killed() && operand.reads());
-        ended.for_each(|(_, register)| live.set(register, false));
+    for &(_, register) in named.iter().filter(|(it, _)| it.is_dead() || it.is_killed() && it.reads()) {
+        live.set(register, false);
     }
-    if head.bundle().any(|member| !member.syntax().references.is_empty()) {
-        for mask in operands.filter(|operand| operand.is_register_mask()) {
+    if is_call {
+        for mask in head.bundle().flat_map(Instruction::operands).filter(|it| it.is_register_mask()) {
             live.retain(|register| mask.preserves(register) == Some(true));
         }
     }
-    registers
-        .filter(|(operand, _)| operand.is_def() && !operand.is_dead())
-        .for_each(|(_, it)| live.set(it, true));
-    // The error about a missing implicit operand should stay the only one.
-    for desc in head.bundle().filter(|member| member.is_broken()).filter_map(Instruction::desc) {
-        desc.implicit_defs().iter().for_each(|&register| live.set(register, true));
+    for &(_, register) in named.iter().filter(|(operand, _)| operand.is_def() && !operand.is_dead()) {
+        live.set(register, true);
+    }
+    if is_broken {
+        // The error about a missing implicit operand should stay the only one.
+        for desc in head.bundle().filter(|member| member.is_broken()).filter_map(Instruction::desc) {
+            desc.implicit_defs().iter().for_each(|&register| live.set(register, true));
+        }
     }
     true
 }

@@ -156,11 +156,9 @@ fn missing_implicit_operands(instruction: Instruction) -> Option<Diagnostic> {
     let gives = |operand: Operand, (register, is_def): (PhysReg, bool)| {
         operand.physical_register() == Some(register) && operand.is_def() == is_def
     };
-    let missing: Vec<_> = needed
-        .clone()
-        .filter(|&need| !instruction.operands().rev().any(|operand| gives(operand, need)))
-        .collect();
-    let &(first, first_is_def) = missing.first()?;
+    let missing = needed.clone().filter(|&need| !instruction.operands().rev().any(|it| gives(it, need)));
+    let (first, first_is_def) = missing.clone().next()?;
+    let missing: Vec<_> = missing.collect();
 
     let subtarget = instruction.function.subtarget;
     let spell = |&(register, is_def): &(PhysReg, bool)| {

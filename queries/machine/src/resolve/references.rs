@@ -135,12 +135,15 @@ impl<'a> Resolver<'a> {
             return found.or_else(|| self.report_undefined(reference, "the file has no IR module to define"));
         }
         // Where the function is missing, that is the one error.
-        let local = function?.local(reference.number.map_or(Name::Named(&name), Name::Numbered));
-        match local.filter(|local| (local.kind == LocalKind::Block) == wants_block) {
-            Some(local) if !wants_block && local.never_pointer => self
+        let (function, name) = (function?, reference.number.map_or(Name::Named(&name), Name::Numbered));
+        if wants_block {
+            let block = function.block(name).map(Referent::Ir);
+            return block.or_else(|| self.report_undefined(reference, "the IR function has no block"));
+        }
+        match function.local(name).filter(|local| local.kind != LocalKind::Block) {
+            Some(local) if local.never_pointer => self
                 .report_undefined(reference, "a memory operand needs a pointer, and the IR has no pointer"),
             Some(local) => Some(Referent::Ir(local.span)),
-            None if wants_block => self.report_undefined(reference, "the IR function has no block"),
             None => self.report_undefined(reference, "the IR function has no value"),
         }
     }

@@ -12,12 +12,25 @@ use super::tables::id_of;
 use crate::codes::{CONFLICTING_CLASS, MISSING_CLASS, UNKNOWN_CLASS, UNKNOWN_NAME, UNKNOWN_REGISTER};
 use crate::{Constraint, Referent, VirtualId, VirtualRegister};
 
-#[derive(Default)]
 pub(super) struct Virtuals<'a> {
     pub registers: IndexVec<VirtualId, VirtualRegister>,
     notes: IndexVec<VirtualId, Notes>,
-    by_number: FxHashMap<u32, VirtualId>,
+    /// Most functions count from 0 with few gaps, but `%4000000000` must cost nothing.
+    by_low_number: Vec<Option<VirtualId>>,
+    by_high_number: FxHashMap<u32, Option<VirtualId>>,
     by_name: FxHashMap<&'a str, VirtualId>,
+}
+
+impl Virtuals<'_> {
+    pub fn new(instruction_count: usize) -> Self {
+        Virtuals {
+            registers: IndexVec::with_capacity(instruction_count),
+            notes: IndexVec::with_capacity(instruction_count),
+            by_low_number: vec![None; instruction_count * 2],
+            by_high_number: FxHashMap::default(),
+            by_name: FxHashMap::default(),
+        }
+    }
 }
 
 /// What only the resolver needs to know of a virtual register.
@@ -115,7 +128,9 @@ impl<'a> Resolver<'a> {
 
     fn numbered_virtual(&mut self, number: u32, name: Span) -> VirtualId {
         let next = self.virtuals.registers.next_idx();
-        let id = *self.virtuals.by_number.entry(number).or_insert(next);
+        let Virtuals { by_low_number, by_high_number, .. } = &mut self.virtuals;
+        let slot = by_low_number.get_mut(number as usize);
+        let id = *slot.unwrap_or_else(|| by_high_number.entry(number).or_default()).get_or_insert(next);
         if id == next {
             self.add_virtual(Some(number), name);
         }
@@ -162,11 +177,17 @@ impl<'a> Resolver<'a> {
     fn constrain(&mut self, id: VirtualId, span: Span) {
         let (subtarget, name) = (self.subtarget, &self.text[span]);
         let register = &mut self.virtuals.registers[id];
-        let constraint = match subtarget.class(name) {
-            Some(class) => Constraint::Class(class),
-            None if name == "_" => Constraint::Generic,
-            None => subtarget.bank(name).map_or(Constraint::Unknown, Constraint::Bank),
+        if register.constraint != Constraint::Unknown && &self.text[register.constraint_span] == name {
+            return;
+        }
+        let class_or_bank = || {
+            subtarget
+                .class(name)
+                .map(Constraint::Class)
+                .or_else(|| subtarget.bank(name).map(Constraint::Bank))
         };
+        let constraint =
+            if name == "_" { Constraint::Generic } else { class_or_bank().unwrap_or(Constraint::Unknown) };
         if constraint == Constraint::Unknown {
             let classes = subtarget.classes().map(|class| subtarget.class_name(class));
             let known = classes.chain(subtarget.banks().map(|bank| subtarget.bank_name(bank)));

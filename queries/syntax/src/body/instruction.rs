@@ -193,7 +193,7 @@ impl Parser<'_> {
                 }
                 may_be_defs = self.body.operands.next_idx();
             }
-            flags |= self.register_flag().unwrap_or_default();
+            flags |= self.token.register_flag.unwrap_or_default();
             self.bump();
         }
     }

@@ -2,7 +2,7 @@
 
 use memchr::{memchr2, memmem};
 
-use super::ReferenceKind;
+use super::{ReferenceKind, RegisterFlags};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,8 @@ pub(super) struct Token {
     pub number: Span,
     /// A reference's name, without sigil or quotes.
     pub name: Span,
+    /// What a word means before a register. The parser asks this of most words more than once.
+    pub register_flag: Option<RegisterFlags>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +59,7 @@ pub(super) enum Dialect {
 
 pub(super) struct Lexer<'a> {
     pub dialect: Dialect,
+    text: &'a str,
     /// The document up to the end of the body.
     bytes: &'a [u8],
     position: usize,
@@ -106,6 +109,7 @@ impl<'a> Lexer<'a> {
         let bytes = &text.as_bytes()[..span.end as usize];
         Lexer {
             dialect,
+            text,
             bytes,
             position: span.start as usize,
             no_comment_closes: false,
@@ -123,7 +127,7 @@ impl<'a> Lexer<'a> {
             self.skip_block_comment();
         }
         let start = self.position;
-        (token.number, token.name) = Default::default();
+        (token.number, token.name, token.register_flag) = Default::default();
         token.kind = self.kind(token);
         token.span = Span::new(start, self.position);
     }
@@ -133,7 +137,14 @@ impl<'a> Lexer<'a> {
         let Some(&first) = self.bytes.get(start) else { return Kind::End };
         match first {
             b'b' if self.eat("bb.") => self.block(Kind::Label, token),
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
+            b'a'..=b'z' => {
+                token.register_flag = match &self.text[self.run(IN_WORD)] {
+                    "implicit-def" => Some(RegisterFlags::IMPLICIT | RegisterFlags::DEF),
+                    word => RegisterFlags::of_keyword(word),
+                };
+                Kind::Word
+            }
+            b'A'..=b'Z' | b'_' => {
                 self.run(IN_WORD);
                 Kind::Word
             }

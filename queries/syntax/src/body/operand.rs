@@ -92,24 +92,17 @@ impl Parser<'_> {
     }
 
     pub(super) fn at_register_operand(&self) -> bool {
-        self.at_register() || self.register_flag().is_some()
+        self.at_register() || self.token.register_flag.is_some()
     }
 
     fn at_register(&self) -> bool {
         matches!(self.token.kind, Kind::VirtualRegister | Kind::PhysicalRegister) || self.word() == "_"
     }
 
-    pub(super) fn register_flag(&self) -> Option<RegisterFlags> {
-        match self.word() {
-            "implicit-def" => Some(RegisterFlags::IMPLICIT | RegisterFlags::DEF),
-            word => RegisterFlags::of_keyword(word),
-        }
-    }
-
     pub(super) fn register_operand(&mut self, mut flags: RegisterFlags) -> Parsed {
         let start = self.token.span.start;
         let (mut killed, mut dead) = (None, None);
-        while let Some(flag) = self.register_flag() {
+        while let Some(flag) = self.token.register_flag {
             let keyword = self.bump();
             match flag {
                 _ if flags.contains(flag) => self.misplaced_flag(keyword, "is already given"),

@@ -28,7 +28,7 @@ pub(super) struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, span: Span, dialect: Dialect, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
         let start = Span::at(span.start);
-        let token = Token { kind: Kind::End, span: start, number: start, name: start };
+        let token = Token { kind: Kind::End, span: start, number: start, name: start, register_flag: None };
         let lexer = Lexer::new(text, span, dialect);
         let mut parser = Parser {
             text,

@@ -3,7 +3,7 @@
 //! Unnamed ones get a number even where none is written: an argument with no name, a block with no
 //! label, an instruction whose result is not assigned. So each instruction's start has to be found.
 
-use super::lexer::{Lexer, Token, unescape};
+use super::lexer::{Lexer, Token, is_word_byte, unescape};
 use super::{Local, LocalKind, Name, Names};
 use crate::Span;
 
@@ -20,6 +20,23 @@ pub(super) fn read(text: &str, parameters: Span, body: Span) -> Locals {
         locals.read_body(Lexer::new(text, body));
     }
     locals
+}
+
+/// The plain, named labels that start a line of `body`, sorted by name. Most functions ask for nothing else, and
+/// these are found ten times faster than all locals.
+pub(super) fn labels(text: &str, body: Span) -> Vec<Span> {
+    let bytes = &text.as_bytes()[..body.end as usize];
+    let label = |colon: usize| {
+        let start = colon - bytes[..colon].iter().rev().take_while(|&&byte| is_word_byte(byte)).count();
+        let before = bytes[..start].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'))?;
+        let is_plain =
+            !bytes[start].is_ascii_digit() && start < colon && !bytes[start..colon].contains(&b'\\');
+        (is_plain && matches!(before, b'\n' | b'\r')).then_some(Span::new(start, colon))
+    };
+    let colons = memchr::memchr_iter(b':', &bytes[body.range()]).map(|colon| body.start as usize + colon);
+    let mut labels: Vec<_> = colons.filter_map(label).collect();
+    labels.sort_unstable_by_key(|label| &bytes[label.range()]);
+    labels
 }
 
 impl Locals {

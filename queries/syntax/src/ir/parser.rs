@@ -265,6 +265,7 @@ fn new_global(kind: GlobalKind, name: Span, is_definition: bool) -> GlobalData {
         groups: Vec::new(),
         parameters: Span::default(),
         body: Span::default(),
+        labels: OnceLock::new(),
         locals: OnceLock::new(),
     }
 }

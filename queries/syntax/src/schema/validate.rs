@@ -54,11 +54,11 @@ impl Validator<'_> {
             seen |= 1 << index;
         }
         let is_missing = |&(index, key): &(usize, &Key)| {
-            complete && key.required && seen & 1 << index == 0 && excluded_by(map, key).is_none()
+            key.required && seen & 1 << index == 0 && excluded_by(map, key).is_none()
         };
-        let missing: Vec<_> =
-            keys.iter().enumerate().filter(is_missing).map(|(_, key)| describe(key)).collect();
-        if !missing.is_empty() {
+        let missing = keys.iter().enumerate().filter(is_missing);
+        if complete && missing.clone().next().is_some() {
+            let missing: Vec<_> = missing.map(|(_, key)| describe(key)).collect();
             let message = format!("missing the required key {}", missing.join(" and "));
             let span = map.entries().next().map_or(place(map), Node::key_span);
             self.diagnostics.push(Diagnostic::new(&codes::MISSING_KEY, span, message));

@@ -3,9 +3,12 @@
 //! llc ends one at the first line that is indented too little and then trips over the rest. Here such a
 //! line is one error, and the block runs on to the next field or marker.
 
-use crate::lines::{line_end, lines_from, next_line, starts_blank};
+use crate::lines::{line_end, lines_from, next_line, skip_indented, starts_blank};
 use crate::stream::{CLOSING, OPENING, is_marker};
 use crate::{Diagnostic, Span, TextEdit, codes, schema};
+
+/// With a wider indentation it is quicker to look at each line.
+const WIDEST_SKIPPED: usize = 8;
 
 pub(crate) struct Block {
     /// Whole lines, with their indentation.
@@ -54,7 +57,8 @@ fn scan(
     let mut widest_blank = Span::default();
     let mut previous_was_stray = false;
     let mut end = text.len();
-    for line in lines_from(text, start) {
+    let mut lines = lines_from(text, start);
+    while let Some(line) = lines.next() {
         let bytes = &text.as_bytes()[line.range()];
         let spaces = bytes.iter().take_while(|&&byte| byte == b' ').count();
         if spaces == bytes.len() {
@@ -72,6 +76,11 @@ fn scan(
         let inside = spaces > parent && indent.is_some_and(|indent| spaces >= indent);
         if inside && interruption.is_none() {
             previous_was_stray = false;
+            // Nearly all lines are like this one.
+            let margin = indent.unwrap_or(spaces).max(parent + 1);
+            if margin <= WIDEST_SKIPPED {
+                lines = lines_from(text, next_line(text, skip_indented(text, line.start as usize, margin)));
+            }
             continue;
         }
         let rest = text[line].trim_start_matches([' ', '\t']);

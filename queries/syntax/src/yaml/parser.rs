@@ -16,7 +16,7 @@ pub(super) fn parse(text: &str) -> (Vec<NodeData>, Vec<Diagnostic>) {
         at,
         line: line_start(text, at),
         depth: 0,
-        nodes: Vec::with_capacity(64),
+        nodes: Vec::with_capacity(text.len().min(1 << 20) / 32),
         diagnostics: Vec::new(),
     };
     parser.document();
@@ -153,6 +153,13 @@ impl Parser<'_> {
     /// A `{ ... }` or a `[ ... ]`.
     fn flow(&mut self, place: Place, kind: Kind, closer: u8) {
         let node = self.open(kind, place.key);
+        if kind == Kind::Map
+            && let Some(end) = self.map_of_words()
+        {
+            self.at = end;
+            return self.close(node, Some(end));
+        }
+        self.nodes.truncate(node + 1);
         let inner = Place { key: Span::default(), parent: place.parent, in_flow: true };
         self.at += 1;
         let mut last_end = self.at;
@@ -200,6 +207,31 @@ impl Parser<'_> {
         }
         self.nodes[node].broken = true;
         self.close(node, Some(last_end));
+    }
+
+    /// A short cut for `{ id: 0, class: gpr }` as llc prints it, which makes up a third of many files. Gives its end.
+    fn map_of_words(&mut self) -> Option<usize> {
+        let bytes = self.bytes;
+        let word = |start: usize| {
+            let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+            let length = bytes.get(start..)?.iter().take_while(is_part).count();
+            (length > 0 && bytes[start] != b'-').then_some(Span::new(start, start + length))
+        };
+        let after =
+            |at: u32, text: &[u8; 2]| bytes[at as usize..].starts_with(text).then_some(at as usize + 2);
+        let mut at = after(self.at as u32, b"{ ")?;
+        loop {
+            let key = word(at)?;
+            let start = after(key.end, b": ")?;
+            let empty = after(start as u32, b"''").map(|end| Span::new(start, end));
+            let value = empty.or_else(|| word(start))?;
+            self.leaf(if empty.is_some() { Kind::Quoted } else { Kind::Plain }, key, value);
+            self.nodes.last_mut()?.is_word = empty.is_none();
+            match after(value.end, b", ") {
+                Some(next) => at = next,
+                None => return after(value.end, b" }"),
+            }
+        }
     }
 
     /// Adds one node, and says whether it had a key.
@@ -401,7 +433,7 @@ impl Parser<'_> {
     fn next_token(&mut self) -> bool {
         while let Some(byte) = self.peek() {
             match byte {
-                b' ' | b'\t' => self.at = self.blanks_end(self.at),
+                b' ' | b'\t' => self.at += 1,
                 b'\n' | b'\r' => {
                     self.at += 1;
                     self.line = self.at;
@@ -435,7 +467,14 @@ impl Parser<'_> {
     }
 
     fn leaf(&mut self, kind: Kind, key: Span, span: Span) {
-        self.nodes.push(NodeData { kind, broken: false, key, span, end: self.nodes.len() as u32 + 1 });
+        self.nodes.push(NodeData {
+            kind,
+            broken: false,
+            is_word: false,
+            key,
+            span,
+            end: self.nodes.len() as u32 + 1,
+        });
     }
 
     fn break_last(&mut self) {

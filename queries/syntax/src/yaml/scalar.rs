@@ -59,6 +59,9 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
 
 /// An integer as C writes it, or with `0b` or `0o`.
 pub(super) fn integer(text: &str) -> Option<i128> {
+    if !text.starts_with(['0', '+', '-']) {
+        return text.parse::<u64>().ok().map(i128::from);
+    }
     let magnitude = text.strip_prefix('-').unwrap_or(text);
     let (radix, digits) = match magnitude.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &magnitude[2..]),

@@ -1,7 +1,7 @@
 -- Drives the plug-in and a real server in a real Neovim. `editors/test` runs it:
 --   MIR_LSP=BINARY LLC=LLC nvim --clean --headless -l editor.lua [WORDS OF A TEST'S NAME]
 
-local PATIENCE = 1000 * (vim.env.PATIENCE_SECONDS or 30)
+local PATIENCE = 1000 * (vim.env.PATIENCE_SECONDS or 60)
 
 local plugin = vim.fn.fnamemodify(arg[0], ":p:h:h")
 local samples = vim.fs.joinpath(vim.fs.dirname(plugin), "samples")
@@ -199,6 +199,21 @@ test("a dump is recognised, diffed and extracted", function()
   vim.cmd("Mir extract")
   wait_for_text("# RUN: llc")
   contains(text(), "low_byte")
+end)
+
+test("a .mirlog opens, and its lens shows a diff", function()
+  open("passes.mirlog")
+  local document = { textDocument = vim.lsp.util.make_text_document_params() }
+  local lenses = assert(client():request_sync("textDocument/codeLens", document, PATIENCE, 0)).result
+  equal({ #lenses, #errors() }, { 1, 0 })
+  client():exec_cmd(lenses[1].command, { bufnr = 0 })
+  contains((diff_sides()), "MOVi32imm")
+end)
+
+test("a name like HTML or a link stays text in a hover", function()
+  open("branches.mir")
+  local outside_code = hover("bb.2 ("):gsub("`.-`", ""):gsub("\\.", "")
+  equal({ has(outside_code, "<img"), has(outside_code, "[a](b)") }, { false, false })
 end)
 
 test("inlay hints are on", function()

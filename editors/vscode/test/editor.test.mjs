@@ -12,6 +12,7 @@ const [STATUS, TOASTS] = [".statusbar", ".notifications-toasts"];
 const LOW_BYTE = /(0{8}[ _]?){3}\?{8}/;
 
 const samples = path.join(import.meta.dirname, "../../samples");
+const manifest = JSON.parse(fs.readFileSync(path.join(import.meta.dirname, "../package.json"), "utf8"));
 const code = new Workbench();
 const planted = path.join(code.folder, "planted");
 const tools = {
@@ -53,6 +54,19 @@ test("hovers show lanes and bits", async () => {
   await code.hover(15, 6, LOW_BYTE);
   await code.hover(16, 6, /0xcf[^]*0x3f/);
   await code.screenshot("hover");
+});
+
+test("inlay hints show, and the server takes every setting without a restart", async () => {
+  const declared = Object.entries(manifest.contributes.configuration.properties);
+  const chosen = declared.map(([key, it]) => [key, it.type === "boolean" ? false : it.default]);
+  await code.open("lanes.mir");
+  await code.shows(EDITOR, /src0_modifiers/);
+  await code.screenshot("hints");
+  setMachineSettings(Object.fromEntries(chosen));
+  await eventually(async () => assert.doesNotMatch(await code.text(EDITOR), /src0_modifiers/));
+  assert.equal(await code.text(TOASTS), "");
+  setMachineSettings({});
+  await code.shows(EDITOR, /src0_modifiers/);
 });
 
 test("an opcode completes with its operands", async () => {
@@ -108,7 +122,7 @@ test("the graph greys what never runs, jumps on a click and follows edits", asyn
     "bb.4.exit",
   ]);
   assert.equal(await view.locator("img, a").count(), 0);
-  assert.deepEqual(await labels(".never"), ["bb.3.trap"]);
+  await showsLabels(".never", ["bb.3.trap"]);
   await code.screenshot("graph");
 
   await view.locator(".block", { hasText: "bb.4.exit" }).click();

@@ -184,12 +184,15 @@ export class Workbench {
   /** The first hovers may come before the server has the file. */
   async hover(line, column, expected) {
     await this.goTo(line, column);
+    // Asking again drops the hover that is under way, so a slow machine gets longer each time.
+    let timeout = 1500;
     return eventually(async () => {
+      timeout *= 2;
       await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("Control+k");
       await this.page.keyboard.press("Control+i");
       const hover = this.page.locator(".monaco-hover:visible").filter({ hasText: expected }).first();
-      await hover.waitFor({ timeout: 3000 });
+      await hover.waitFor({ timeout });
       return hover;
     });
   }
@@ -204,15 +207,12 @@ export class Workbench {
   }
 
   /** Saves a picture in a light and a dark theme, if SCREENSHOTS names a folder. */
-  async screenshot(name, clip) {
+  async screenshot(name) {
     for (const colorScheme of process.env.SCREENSHOTS ? ["dark", "light"] : []) {
       await this.page.emulateMedia({ colorScheme });
       await this.page.locator(`.monaco-workbench.${colorScheme === "dark" ? "vs-dark" : "vs"}`).waitFor();
       await sleep(2000);
-      await this.page.screenshot({
-        path: path.join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`),
-        clip,
-      });
+      await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) });
     }
   }
 }

@@ -253,7 +253,8 @@ fn product_bits<W: Word>(a: Piece<W>, b: Piece<W>, width: u32) -> Piece<W> {
     while rows != W::ZERO {
         let place = rows.low_zeros();
         let row = if a.ones.has(W::ONE.up(place)) { b.unknown } else { b.possible() }.up(place) & mask;
-        if (mask & !total.unknown).down(row.low_zeros()) == W::ZERO {
+        // A later row may start lower than this one, but not below here.
+        if (mask & !total.unknown).down(width.min(place + b.possible().low_zeros())) == W::ZERO {
             break;
         }
         total = sum(total, Piece::bits(W::ZERO, row), width);

@@ -2,6 +2,7 @@
 
 use index_vec::IndexVec;
 use mir_syntax::body::{ReferenceKind, RegisterFlags, RegisterOperand, Type};
+use mir_syntax::codes::SYNTAX;
 use mir_syntax::yaml::Node;
 use mir_syntax::{Diagnostic, Span, TextEdit};
 use mir_target::{ClassFlags, Family, PhysReg};
@@ -122,6 +123,10 @@ impl<'a> Resolver<'a> {
         let id = *self.virtuals.by_name.entry(spelling).or_insert(next);
         if id == next {
             self.add_virtual(None, name);
+            if spelling.starts_with(|first: char| first.is_ascii_digit()) {
+                let message = format!("{spelling} is out of range for a 32-bit number");
+                self.diagnostics.push(Diagnostic::new(&SYNTAX, name, message));
+            }
         }
         id
     }

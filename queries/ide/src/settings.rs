@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mir_syntax::{Code, Severity};
-use mir_target::Release;
+use mir_target::{Backend, Basis, Release};
 use serde::{Deserialize, Deserializer};
 
 use crate::{codes, fix};
@@ -75,7 +75,7 @@ impl Settings {
         self.levels.keys().try_for_each(|name| codes::named(name).map(drop))
     }
 
-    /// Says which triple or CPU the release lacks.
+    /// Says which triple, CPU or feature the release lacks.
     pub fn validate_targets(&self) -> Result<(), String> {
         self.target.validate(self.release())?;
         self.default_target.validate(self.release())
@@ -124,15 +124,26 @@ impl Settings {
 
 impl TargetSettings {
     fn validate(&self, release: Release) -> Result<(), String> {
-        let Some(triple) = &self.triple else { return Ok(()) };
-        let unknown = || format!("no back end of LLVM {} takes the triple `{triple}`", release.major());
-        let backend = release.backend_for(triple).ok_or_else(unknown)?;
-        match &self.cpu {
-            Some(cpu) if cpu != "generic" && backend.cpus().all(|known| known != cpu) => {
-                Err(format!("{} has no CPU `{cpu}`", backend.name()))
-            }
+        let named = self.triple.as_ref().map(|triple| {
+            let unknown = || format!("no back end of LLVM {} takes the triple `{triple}`", release.major());
+            release.backend_for(triple).ok_or_else(unknown)
+        });
+        let named = named.transpose()?;
+        // Without a triple, each file brings its own back end. An LLVM that has no pack may have any name.
+        let require = |what: &str, name: &str, has: &dyn Fn(Backend) -> bool| match named {
+            _ if release.basis() == Basis::StandIn => Ok(()),
+            Some(backend) if !has(backend) => Err(format!("{} has no {what} `{name}`", backend.name())),
+            None if !release.backends().any(has) => Err(format!("no back end has the {what} `{name}`")),
             _ => Ok(()),
+        };
+        if let Some(cpu) = self.cpu.as_deref().filter(|&cpu| cpu != "generic") {
+            require("CPU", cpu, &|backend| backend.cpus().any(|known| known == cpu))?;
         }
+        let switches = self.attrs.iter().flat_map(|attrs| attrs.split(','));
+        let mut features = switches.map(|it| it.trim_start_matches(['+', '-'])).filter(|it| !it.is_empty());
+        features.try_for_each(|name| {
+            require("feature", name, &|backend| backend.features().iter().any(|known| known.name == name))
+        })
     }
 }
 

@@ -35,9 +35,13 @@ fn flags_win_over_the_file_and_the_default_loses() {
 #[test]
 fn a_wrong_setting_is_status_2_and_names_its_place() {
     let project = Project::new(&[("a.mir", VALID)]);
-    for (flags, cause) in
-        [("--llvm 3", "LLVM `3`"), ("--triple z80", "`z80`"), ("--triple amdgcn --cpu gfx9", "`gfx9`")]
-    {
+    for (flags, cause) in [
+        ("--llvm 3", "LLVM `3`"),
+        ("--triple z80", "`z80`"),
+        ("--cpu gfx9", "the CPU `gfx9`"),
+        ("--triple riscv64 --attrs +m,-sse2", "RISCV has no feature `sse2`"),
+        ("--triple amdgcn --cpu gfx9", "`gfx9`"),
+    ] {
         let outcome = project.run(&format!("check {flags} a.mir"));
         assert!(outcome.status == 2 && outcome.stderr.contains(cause), "{}", outcome.stderr);
     }

@@ -138,9 +138,7 @@ fn files_of(path: &Path) -> Vec<Result<PathBuf>> {
     let (sender, found) = mpsc::channel();
     WalkBuilder::new(path).require_git(false).build_parallel().run(|| {
         Box::new(|entry| {
-            let is_mir =
-                |path: &Path| path.extension().is_some_and(|ending| ending == "mir") && path.is_file();
-            if entry.as_ref().map_or(true, |entry| is_mir(entry.path())) {
+            if entry.as_ref().map_or(true, is_mir_file) {
                 sender.send(entry.map(ignore::DirEntry::into_path)).expect("the receiver outlives the walk");
             }
             WalkState::Continue
@@ -152,6 +150,13 @@ fn files_of(path: &Path) -> Vec<Result<PathBuf>> {
         files.push(Err(anyhow!("{}: no .mir file in this folder", path.display())));
     }
     files
+}
+
+/// A link that leads nowhere counts, so that it is reported. A pipe, which could block for ever, does not.
+fn is_mir_file(entry: &ignore::DirEntry) -> bool {
+    let path = entry.path();
+    path.extension().is_some_and(|ending| ending == "mir")
+        && (entry.file_type().is_some_and(|kind| kind.is_file()) || path.is_file() || !path.exists())
 }
 
 /// Without `..`, so that its ancestors are the folders that hold it.

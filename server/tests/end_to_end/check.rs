@@ -93,6 +93,15 @@ fn a_file_that_cannot_be_read_is_named_and_the_others_are_checked() {
 
 #[cfg(unix)]
 #[test]
+fn a_link_that_leads_nowhere_is_named() {
+    let project = Project::new(&[("a.mir", VALID)]);
+    std::os::unix::fs::symlink("moved.mir", project.path("b.mir")).unwrap();
+    let outcome = project.run("check .");
+    assert!(outcome.status == 2 && outcome.stderr.starts_with("mir-lsp: ./b.mir: "), "{}", outcome.stderr);
+}
+
+#[cfg(unix)]
+#[test]
 fn names_and_text_cannot_forge_output() {
     let text = misspelt().replace("implicit $x10", "implicit $x10 ; \u{1b}[2J\u{9b}2J ##[error]forged");
     let project = Project::new(&[("a,b\n::error::\u{1b}[2J\u{9b}##[error].mir", &text)]);

@@ -1,6 +1,6 @@
 //! An editing session over LSP.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -63,10 +63,10 @@ pub fn measure(program: &str, text: &str, llc: Duration) -> [Column; 2] {
             mend(&mut client, spot);
             client.diagnostics();
             let params = client.any_request(spot.line, spot.result + 1);
-            time(|| {
-                let id = client.ask(method, params);
-                has_failed |= client.response(id)["error"]["code"].as_i64().is_some_and(|it| it != REFUSED);
-            })
+            let start = Instant::now();
+            let id = client.ask(method, params);
+            has_failed |= client.response(id)["error"]["code"].as_i64().is_some_and(|it| it != REFUSED);
+            client.arrival - start
         });
         let label = format!("`{}`", method.trim_start_matches("textDocument/"));
         requests.push((label, if has_failed { "fails".into() } else { milliseconds(taken) }));

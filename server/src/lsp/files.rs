@@ -126,15 +126,42 @@ impl Drop for CancelOnDrop {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_panic_costs_one_answer() {
-        let version = Version {
+    fn open() -> Version {
+        Version {
             uri: "untitled:a".parse().unwrap(),
             number: 1,
             file: OpenFile::new("name: f\n", Arc::default()).unwrap(),
             editor: Arc::new(Editor { capabilities: Default::default(), encoding: mir_ide::Encoding::Utf8 }),
-        };
-        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+        }
+    }
+
+    fn on_one_thread(test: impl Future<Output = ()>) {
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(test);
+    }
+
+    #[test]
+    fn a_question_that_hangs_delays_no_edit_and_no_other_file() {
+        let (started, has_started) = tokio::sync::oneshot::channel();
+        let (release, is_released) = std::sync::mpsc::channel();
+        let mut version = open();
+        on_one_thread(async {
+            let hanging = tokio::spawn(version.clone().answer(move |_| {
+                started.send(()).unwrap();
+                is_released.recv().unwrap()
+            }));
+            has_started.await.unwrap();
+            version.file.edit(Default::default(), "name: g\n---\n").unwrap();
+            assert_eq!(open().answer(|file| file.function_names().count()).await, Ok(1));
+            release.send(7).unwrap();
+            assert_eq!(hanging.await.unwrap(), Ok(7));
+            assert_eq!(version.answer(|file| file.function_names().count()).await, Ok(2));
+        });
+    }
+
+    #[test]
+    fn a_panic_costs_one_answer() {
+        let version = open();
+        on_one_thread(async {
             let error = version.clone().answer::<()>(|_| panic!("a fault of ours")).await.unwrap_err();
             assert!(error.code.code() == -32603 && error.message.contains("a fault of ours"), "{error}");
             assert_eq!(version.answer(|file| file.function_names().count()).await, Ok(1));

@@ -39,7 +39,9 @@ pub const REQUESTS: &[&str] = &[
 pub struct Client {
     pub server: Child,
     input: Option<ChildStdin>,
-    inbox: Receiver<Value>,
+    inbox: Receiver<(Instant, Vec<u8>)>,
+    /// When the last message was there in full, before it was decoded.
+    pub arrival: Instant,
     /// Messages that came while another was awaited.
     backlog: Vec<Value>,
     last_id: i64,
@@ -67,12 +69,21 @@ impl Client {
         let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, inbox) = channel();
-        std::thread::spawn(
-            move || while read(&mut output).is_some_and(|message| sender.send(message).is_ok()) {},
-        );
+        std::thread::spawn(move || {
+            while read(&mut output).is_some_and(|body| sender.send((Instant::now(), body)).is_ok()) {}
+        });
         let (input, backlog, uri) = (server.stdin.take(), Vec::new(), String::new());
-        let mut client =
-            Client { server, input, inbox, backlog, last_id: 0, uri, version: 0, capabilities: json!({}) };
+        let mut client = Client {
+            server,
+            input,
+            inbox,
+            arrival: Instant::now(),
+            backlog,
+            last_id: 0,
+            uri,
+            version: 0,
+            capabilities: json!({}),
+        };
         client.capabilities = client.request("initialize", initialize)["capabilities"].take();
         client.notify("initialized", json!({}));
         client
@@ -167,7 +178,9 @@ impl Client {
             return self.backlog.remove(position);
         }
         loop {
-            let message = self.inbox.recv_timeout(PATIENCE).expect("the server says nothing more");
+            let (arrival, body) = self.inbox.recv_timeout(PATIENCE).expect("the server says nothing more");
+            let message = serde_json::from_slice(&body).unwrap();
+            self.arrival = arrival;
             if is_wanted(&message) {
                 return message;
             }
@@ -214,11 +227,11 @@ pub fn apply(text: &str, edit: &Value) -> String {
     mir_syntax::apply_edits(text, &edits.collect::<Vec<_>>())
 }
 
-fn read(output: &mut impl BufRead) -> Option<Value> {
+fn read(output: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut lines = output.lines();
     let length = lines.next()?.ok()?.strip_prefix("Content-Length: ")?.parse().ok()?;
     lines.next()?.ok()?;
     let mut body = Vec::new();
     output.take(length).read_to_end(&mut body).ok()?;
-    serde_json::from_slice(&body).ok()
+    (body.len() as u64 == length).then_some(body)
 }

@@ -56,9 +56,10 @@ fn check_live_ins(block: Block, takes_allocatable: bool, back_end: &dyn BackEnd)
         let Referent::Register(Register::Physical(register)) = function.referents[live_in.register] else {
             continue;
         };
+        let span = function.body.references[live_in.register].span;
+        ensure!(!register.is_none(), INVALID_LIVE_IN, span, "`$noreg` is no register, so it cannot be live");
         let is_allocatable =
             function.subtarget.is_in_allocatable_class(register) && !back_end.may_reserve(function, register);
-        let span = function.body.references[live_in.register].span;
         let rule =
             "while a function has PHIs, only its entry and landing pads can have an allocatable live-in";
         ensure!(

@@ -113,6 +113,9 @@ impl Parser<'_> {
         let second = instruction.operands.start + 1;
         let kinds = |offset: usize| self.body.operands.get(second + offset).map(|operand| operand.kind);
         match (kinds(0), kinds(1)) {
+            // llc does not mind if the first two of three operands are swapped.
+            (Some(OperandKind::Register(_)), _)
+                if kinds(2).is_some_and(|kind| !matches!(kind, OperandKind::Register(_))) => {}
             (Some(OperandKind::Immediate(_)), Some(OperandKind::Register(_))) => {
                 self.meet(Form::LongSubregToReg, self.body.operands[second].span);
             }

@@ -113,7 +113,10 @@ impl<'a> Solver<'a> {
             return LaneMask::NONE;
         }
         if !moves::is_moved(definition) {
-            return LaneMask::ALL;
+            let instruction = definition.instruction();
+            let copies_nothing =
+                instruction.standard() == Some(Standard::COPY) && instruction.uses().all(Operand::is_undef);
+            return if copies_nothing && !instruction.is_broken() { LaneMask::NONE } else { LaneMask::ALL };
         }
         let brought = self.inputs(definition).map(|moved| match moved.input.virtual_register() {
             Some(source) if !moved.crosses_classes() => match self.function.only_definition(source) {

@@ -99,9 +99,23 @@ impl Fact<u64> {
         if operands.iter().any(Fact::is_never) {
             return Self::never(width);
         }
-        if twice && let [a, _, rest @ ..] = operands {
+        if twice
+            && let [a, _, rest @ ..] = operands
+            && Format::of_width(a.width).is_some()
+        {
             let cases = a.classes().iter().map(|class| {
-                Self::float(operation, mode, &[&[a.of_classes(class); 2], rest].concat(), false, width)
+                let mut case = a.of_classes(class);
+                // Whatever a number is, its quotient by itself and its difference from itself are the same.
+                if matches!(operation, FloatOp::Div | FloatOp::Sub)
+                    && mode.denormals == Denormals::Kept
+                    && !mode.inexact
+                {
+                    case = a
+                        .by_class()
+                        .find(|it| it.0 == class)
+                        .map_or(case, |it| Self::constant(it.1.min, a.width));
+                }
+                Self::float(operation, mode, &[&[case; 2], rest].concat(), false, width)
             });
             return cases.fold(Self::never(width), |all, case| all.join(&case));
         }

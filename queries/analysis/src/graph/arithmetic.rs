@@ -5,6 +5,8 @@ use crate::domain::{Binary, Promises, Unary, Word};
 
 /// How many nodes behind each operand are searched for one that both are made from.
 const PIVOT_SEARCH: usize = 6;
+/// How many operations may lie between the multiplication of a division and the remainder.
+const QUOTIENT_REACH: u8 = 12;
 
 impl Graph {
     pub fn unary(&mut self, operation: Unary, node: Node) -> Node {
@@ -100,6 +102,12 @@ impl Graph {
                 let kept = self.extract(a, 0, constant.length());
                 self.zero_extend(kept, width)
             }
+            (And, _) if self[a].op == Op::Concat && constant.length() <= self.width(self[a].operands[0]) => {
+                let low = self[a].operands[0];
+                let mask = self.constant(constant.into(), self.width(low));
+                let kept = self.binary(And, low, mask);
+                self.zero_extend(kept, width)
+            }
             (Sub, _) => {
                 let negated = self.constant(constant.negated(width).into(), width);
                 self.binary(Add, a, negated)
@@ -130,14 +138,18 @@ impl Graph {
             });
         }
         for (outer, inner) in [(a, b), (b, a)] {
-            let is_complement = self.beside(outer, Xor, inner).and_then(|mask| self.as_constant(mask));
+            let flipped = self.beside(outer, Xor, inner).filter(|&mask| self.as_constant(mask).is_some());
             match operation {
-                And if width <= NARROW && is_complement == Some(u64::mask(width)) => {
-                    return Some(self.constant(0, width));
-                }
-                Or | Add if width <= NARROW && is_complement == Some(u64::mask(width)) => {
+                Add if width <= NARROW
+                    && flipped.and_then(|it| self.as_constant(it)) == Some(u64::mask(width)) =>
+                {
                     return Some(self.constant(-1, width));
                 }
+                And if let Some(flipped) = flipped => {
+                    let kept = self.not(flipped);
+                    return Some(self.binary(And, inner, kept));
+                }
+                Or if let Some(flipped) = flipped => return Some(self.binary(Or, inner, flipped)),
                 Xor if let Some(other) = self.beside(outer, Xor, inner) => return Some(other),
                 And | Or if self.beside(outer, operation, inner).is_some() => return Some(outer),
                 And if self.beside(outer, Or, inner).is_some() => return Some(inner),
@@ -195,13 +207,53 @@ impl Graph {
         Some(self.concat(&parts))
     }
 
-    /// The latest value that both are made from. Taking its cases apart shows how the two are related.
-    pub(super) fn pivot(&self, a: Node, b: Node) -> Node {
+    /// The latest value that both are made from. Taking its cases apart shows how the two are related. One of
+    /// them must be certain to use it: the fact of an arm that was not chosen says nothing.
+    fn pivot(&self, a: Node, b: Node) -> Node {
         if self.as_constant(a).or(self.as_constant(b)).is_some() || !self.is_stable(a) {
             return NONE;
         }
-        let others = self.ancestors(b, PIVOT_SEARCH);
-        let shared = self.ancestors(a, PIVOT_SEARCH).into_iter().filter(|node| others.contains(node));
-        shared.filter(|&node| self[node].op != Op::Gate && self.width(node) <= NARROW).max().unwrap_or(NONE)
+        let [mut shared, others] = [a, b].map(|side| self.ancestors(side, PIVOT_SEARCH, Self::inputs));
+        shared.retain(|node| others.contains(node) && self.width(*node) <= NARROW);
+        if shared.is_empty() {
+            return NONE;
+        }
+        let certain = [a, b].map(|side| self.ancestors(side, PIVOT_SEARCH, Self::certain_inputs));
+        shared.into_iter().filter(|node| certain.iter().any(|side| side.contains(node))).max().unwrap_or(NONE)
+    }
+
+    /// The nearest product with a constant whose upper bits a value is made from, as a quotient is.
+    pub fn scaled_product(&self, mut node: Node) -> Option<Node> {
+        if self.traits[node].nearness == 0 || !self.is_stable(node) {
+            return None;
+        }
+        while self.traits[node].nearness < QUOTIENT_REACH {
+            node = *self.inputs(node).iter().max_by_key(|&&input| self.traits[input].nearness)?;
+        }
+        self.product_in(self[node]).map(|product| if product == NONE { node } else { product })
+    }
+
+    pub(super) fn nearness(&self, expression: Expression) -> u8 {
+        use Binary::*;
+        let [a, b, _] = expression.operands.map(|operand| self.traits[operand].nearness.saturating_sub(1));
+        match expression.op {
+            _ if self.product_in(expression).is_some() => QUOTIENT_REACH,
+            Op::Binary(Add | Sub | Mul | And | Or | Shl | LShr | AShr, _) | Op::Concat => a.max(b),
+            Op::SignExtend | Op::Extract { .. } | Op::Assume | Op::Given => a,
+            _ => 0,
+        }
+    }
+
+    /// The product with a constant whose upper bits an expression takes; `NONE` if it multiplies by itself.
+    fn product_in(&self, Expression { op, operands: [a, b, _], width }: Expression) -> Option<Node> {
+        use Binary::*;
+        match op {
+            Op::Binary(UMulHigh | SMulHigh, _) if width <= NARROW => self.as_constant(b).map(|_| NONE),
+            Op::Binary(LShr | AShr, _) | Op::Extract { offset: 1.. } if self.width(a) <= 2 * NARROW => {
+                let (_, factor) = self.as_binary(a, Mul)?;
+                self.as_constant(factor).map(|_| self.plain(a))
+            }
+            _ => None,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Comparisons, selects, and the nodes that stand for control flow. A condition is one bit wide.
 
 use super::{Expression, Graph, NARROW, NONE, Nearby, Node, Op};
-use crate::domain::{Binary, Comparison, Denormals, FpClasses, Outcomes};
+use crate::domain::{Binary, Comparison, Denormals, Format, FpClasses, Outcomes};
 
 /// How many nodes behind a condition it is taken to say something about.
 const CONDITION_SEARCH: usize = 10;
@@ -120,6 +120,15 @@ impl Graph {
         self.intern(Op::Given, &[node, condition], self.width(node))
     }
 
+    /// The value, for an operation that gives poison unless it is a float of these classes.
+    pub fn of_classes(&mut self, node: Node, classes: FpClasses) -> Node {
+        if classes.is_all() || Format::of_width(self.width(node)).is_none() {
+            return node;
+        }
+        let allowed = self.is_class(node, classes);
+        self.given(node, allowed)
+    }
+
     /// The conditions that a value was read under, the latest first.
     pub fn assumptions(&self, node: Node) -> impl Iterator<Item = Node> {
         std::iter::successors(Some(self[node]), |expression| Some(self[expression.operands[0]]))
@@ -129,12 +138,16 @@ impl Graph {
 
     /// The values that a condition says something about.
     pub fn subjects(&self, condition: Node) -> Nearby {
-        if self.is_stable(condition) { self.ancestors(condition, CONDITION_SEARCH) } else { Nearby::new() }
+        if self.is_stable(condition) {
+            self.ancestors(condition, CONDITION_SEARCH, Self::inputs)
+        } else {
+            Nearby::new()
+        }
     }
 
     /// The values that a condition could say something about, and so sharpen this one.
     pub fn sources(&self, node: Node) -> Nearby {
-        self.ancestors(node, VALUE_SEARCH)
+        self.ancestors(node, VALUE_SEARCH, Self::inputs)
     }
 
     pub fn depends_on(&self, node: Node, subjects: &[Node]) -> bool {

@@ -75,6 +75,8 @@ struct Traits {
     unstable: bool,
     /// How deeply `Concat`s nest.
     nesting: u8,
+    /// Counts down along the operations that follow the upper bits of a product with a constant.
+    nearness: u8,
 }
 
 pub struct Graph {
@@ -202,8 +204,19 @@ impl Graph {
         &operands[..count]
     }
 
-    /// A node and those it is made from, nearest first, as many as `limit`. Constants are left out.
-    pub fn ancestors(&self, node: Node, limit: usize) -> Nearby {
+    /// The inputs that are computed, and are not poison, whenever the node has a value.
+    #[inline]
+    fn certain_inputs(&self, node: Node) -> &[Node] {
+        match self[node].op {
+            Op::Select => &self[node].operands[..1],
+            Op::Merge | Op::Gate => &[],
+            _ => self.inputs(node),
+        }
+    }
+
+    /// A node and those it is made from by way of `inputs`, nearest first, as many as `limit`. Constants are
+    /// left out.
+    fn ancestors(&self, node: Node, limit: usize, inputs: impl Fn(&Self, Node) -> &[Node]) -> Nearby {
         let mut found = Nearby::new();
         let add = |found: &mut Nearby, node: Node| {
             let node = self.plain(node);
@@ -214,7 +227,7 @@ impl Graph {
         add(&mut found, node);
         let mut next = 0;
         while next < found.len() && found.len() < limit {
-            self.inputs(found[next]).iter().for_each(|&input| add(&mut found, input));
+            inputs(self, found[next]).iter().for_each(|&input| add(&mut found, input));
             next += 1;
         }
         found
@@ -240,8 +253,9 @@ impl Graph {
             Op::Concat => 1 + self.traits[operands[0]].nesting.max(self.traits[operands[1]].nesting),
             _ => 0,
         };
-        self.traits.push(Traits { unstable, nesting });
-        self.expressions.push(Expression::new(op, operands, width))
+        let expression = Expression::new(op, operands, width);
+        self.traits.push(Traits { unstable, nesting, nearness: self.nearness(expression) });
+        self.expressions.push(expression)
     }
 }
 

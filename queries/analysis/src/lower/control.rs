@@ -21,6 +21,7 @@ pub struct Guard {
     /// The first node that was made under it. Later ones are made from values that were read under it.
     start: Node,
     outer: Option<GuardId>,
+    block: BlockId,
 }
 
 /// How a block ends.
@@ -112,10 +113,17 @@ impl Lowering<'_> {
         }
         let ancestors = graph.sources(node);
         let related = guards
+            .by_ref()
             .take(GUARDS_SEARCHED)
             .filter(|guard| ancestors.iter().any(|it| guard.subjects.contains(it)));
-        let conditions: SmallVec<[_; GUARDS_APPLIED]> =
+        let mut conditions: SmallVec<[_; GUARDS_APPLIED]> =
             related.map(|guard| guard.condition).take(GUARDS_APPLIED).collect();
+        if conditions.is_empty() && guards.next().is_some() {
+            let direct = self.comparing.get(&graph.plain(node)).into_iter().flatten().rev();
+            let enclosing = (direct.take(GUARDS_SEARCHED).map(|&guard| &self.guards[guard]))
+                .filter(|guard| self.function.dominators().dominates(guard.block, block));
+            conditions.extend(enclosing.map(|guard| guard.condition).take(GUARDS_APPLIED));
+        }
         for &condition in conditions.iter().rev() {
             node = graph.assume(node, condition);
         }
@@ -133,8 +141,11 @@ impl Lowering<'_> {
     fn guard(&mut self, block: BlockId, condition: Node) {
         let subjects = self.out.graph.subjects(condition);
         if !subjects.is_empty() {
-            let guard =
-                Guard { condition, subjects, start: self.out.graph.next(), outer: self.innermost[block] };
+            for &compared in subjects.iter().skip(1).take(2) {
+                self.comparing.entry(compared).or_default().push(self.guards.next_idx());
+            }
+            let (start, outer) = (self.out.graph.next(), self.innermost[block]);
+            let guard = Guard { condition, subjects, start, outer, block };
             self.innermost[block] = Some(self.guards.push(guard));
         }
     }

@@ -8,6 +8,7 @@ use index_vec::{IndexVec, index_vec};
 use mir_machine::{Block, BlockId, Function, Instruction, InstructionId, OperandId};
 use mir_target::InstrFlags;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::control::{Flow, Guard, GuardId};
 use self::reads::{Deferred, Place, Sources};
@@ -25,6 +26,8 @@ pub struct Lowered {
     pub gates: IndexVec<BlockId, Node>,
     pub edges: FxHashMap<(BlockId, BlockId), Edge>,
     pub tests: Vec<(InstructionId, Test)>,
+    /// The instructions that always give poison, each with the condition that it breaks.
+    pub poisons: FxHashMap<InstructionId, &'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +50,8 @@ struct Lowering<'f> {
     guards: IndexVec<GuardId, Guard>,
     /// The latest condition that is true in all of each block.
     innermost: IndexVec<BlockId, Option<GuardId>>,
+    /// The guards that compare a value itself, which are found however far out they are.
+    comparing: FxHashMap<Node, SmallVec<[GuardId; 2]>>,
     /// The values of merges, and of registers on entry and after calls.
     shared: FxHashMap<(Place, Sources), Node>,
     deferred: Vec<Deferred>,
@@ -65,11 +70,13 @@ pub fn lower(function: &Function, poll: &dyn Fn()) -> Lowered {
             gates: index_vec![NONE; blocks],
             edges: FxHashMap::with_capacity_and_hasher(blocks * 3 / 2, Default::default()),
             tests: Vec::new(),
+            poisons: FxHashMap::default(),
         },
         is_wild: function.cfg.incomplete || unreached().any(|block| !block.syntax().flags.is_empty()),
         order: index_vec![u32::MAX; blocks],
         guards: IndexVec::new(),
         innermost: index_vec![None; blocks],
+        comparing: FxHashMap::default(),
         shared: FxHashMap::default(),
         deferred: Vec::new(),
         stretches: Stretches::new(function, Backend::of(function.subtarget)),
@@ -113,7 +120,7 @@ impl<'f> Lowering<'f> {
             self.out.nodes[operand.id] = self.under_guards(node, block);
         }
         let nodes = &mut self.out.nodes[instruction.syntax().operands.range()].raw;
-        let mut results: smallvec::SmallVec<[Node; 8]> = nodes.as_ref().into();
+        let mut results: SmallVec<[Node; 8]> = nodes.as_ref().into();
         let effects = self.semantics.lower(&mut self.out.graph, instruction, &mut results);
         for (position, def) in instruction.operands().enumerate().filter(|(_, operand)| operand.is_def()) {
             // An old value that is still in its place may have been left there by an entry that says nothing of it.
@@ -124,10 +131,12 @@ impl<'f> Lowering<'f> {
                 Ok(_) if let Some(node) = self.semantics.alias(&mut self.out.graph, def, nodes) => node,
                 _ => self.out.graph.unknown(self.semantics.width(def)),
             };
+            nodes[position] = self.semantics.as_flagged(&mut self.out.graph, def, nodes[position]);
         }
         match effects {
             Ok(effects) => {
                 self.out.tests.extend(effects.test.map(|test| (instruction.id, test)));
+                self.out.poisons.extend(effects.broken.map(|condition| (instruction.id, condition)));
                 flow.is_opaque |= effects.jumps.is_empty() && may_jump(instruction);
                 flow.jumps
                     .extend(effects.jumps.into_iter().map(|(to, condition)| (to, condition, instruction.id)));

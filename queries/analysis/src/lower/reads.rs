@@ -1,7 +1,7 @@
 //! The value that a register operand reads, put together from the definitions and merges that reach it.
 
 use mir_machine::{BlockId, Instruction, InstructionId, Operand, Part, Register, Source};
-use mir_target::{PhysReg, SubRegIndex};
+use mir_target::{PhysReg, Standard, SubRegIndex};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -169,7 +169,9 @@ impl<'f> Lowering<'f> {
 
     /// What one definition left in a place, all of whose parts it wrote.
     fn defined(&mut self, place: Place, def: Operand) -> Option<Node> {
-        let node = Some(self.out.nodes[def.id]).filter(|&node| node != NONE)?;
+        // Two reads of an `IMPLICIT_DEF` need not agree.
+        let is_undefined = def.instruction().standard() == Some(Standard::IMPLICIT_DEF);
+        let node = Some(self.out.nodes[def.id]).filter(|&node| node != NONE && !is_undefined)?;
         let subtarget = self.function.subtarget;
         let range = |index| subtarget.index_range(index).map(|range| (range.offset, range.size));
         let (offset, size) = match (def.register()?, place.register) {

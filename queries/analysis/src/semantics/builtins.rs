@@ -1,5 +1,6 @@
 //! The functions that every table has.
 
+use mir_machine::Instruction;
 use mir_syntax::body::InstructionFlags;
 use mir_target::{BooleanContents, Standard};
 use smallvec::SmallVec;
@@ -7,7 +8,7 @@ use smallvec::SmallVec;
 use super::Fault;
 use super::interpreter::{Interpreter, Value};
 use crate::domain::{
-    Binary, Comparison, Denormals, FloatMode, FloatOp, Format, FpClasses, Outcomes, Promises, Unary,
+    Binary, Comparison, Denormals, FloatMode, FloatOp, FpClasses, Outcomes, Promises, Unary,
 };
 use crate::graph::{Graph, Node};
 
@@ -186,7 +187,8 @@ impl Interpreter<'_, '_> {
             (Builtin::FloatCompare, &[predicate, a, b]) => {
                 let outcomes = u8::try_from(self.number(predicate)?).ok().and_then(Outcomes::from_bits);
                 let (a, b) = self.alike(a, b)?;
-                let [a, b] = [a, b].map(|operand| self.restrict_classes(operand));
+                let [a, b] =
+                    [a, b].map(|operand| self.graph.of_classes(operand, allowed_classes(self.instruction)));
                 self.graph.float_compare(outcomes.ok_or(Fault::Operand)?, self.denormals(a), a, b)
             }
             (Builtin::IsClass, &[value, classes]) => {
@@ -219,27 +221,6 @@ impl Interpreter<'_, '_> {
     fn of_wave(&mut self, mask: Node) -> Node {
         let threads = (self.semantics.backend.wave_size)(self.semantics.function.subtarget);
         self.graph.extract(mask, 0, threads.min(self.graph.width(mask)))
-    }
-
-    /// The result of a generic floating-point instruction, less what its `nnan` and `ninf` make poison.
-    pub(super) fn without_excluded_classes(&mut self, result: Node) -> Node {
-        use Standard::*;
-        match self.instruction.standard() {
-            None | Some(G_FCMP | G_IS_FPCLASS | G_FPTOSI | G_FPTOUI | G_FPTOSI_SAT | G_FPTOUI_SAT) => result,
-            Some(_) => self.restrict_classes(result),
-        }
-    }
-
-    fn restrict_classes(&mut self, node: Node) -> Node {
-        let flags = self.instruction.flags();
-        let mut classes = FpClasses::all();
-        classes.set(FpClasses::NAN, !flags.contains(InstructionFlags::NNAN));
-        classes.set(FpClasses::INFINITE, !flags.contains(InstructionFlags::NINF));
-        if classes.is_all() || Format::of_width(self.graph.width(node)).is_none() {
-            return node;
-        }
-        let allowed = self.graph.is_class(node, classes);
-        self.graph.given(node, allowed)
     }
 
     fn float(&mut self, operation: FloatOp, arguments: &[Value]) -> Result<Node, Fault> {
@@ -304,6 +285,15 @@ impl Interpreter<'_, '_> {
         };
         if width == 0 { Err(Fault::Operand) } else { Ok(width) }
     }
+}
+
+/// What is left once `nnan` and `ninf` have made their classes poison.
+#[inline]
+pub(super) fn allowed_classes(instruction: Instruction) -> FpClasses {
+    let mut classes = FpClasses::all();
+    classes.set(FpClasses::NAN, !instruction.flags().contains(InstructionFlags::NNAN));
+    classes.set(FpClasses::INFINITE, !instruction.flags().contains(InstructionFlags::NINF));
+    classes
 }
 
 /// By LLVM's numbers, which start at 32 with `eq`.

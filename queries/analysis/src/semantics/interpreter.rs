@@ -104,7 +104,8 @@ impl<'a, 'f> Interpreter<'a, 'f> {
             slots.push(self.argument(value, parameter)?);
         }
         let first_width = self.instruction.defs().next().map_or(0, |def| self.element_width(def));
-        for (_, statement) in &program.statements {
+        let mut is_poison = false;
+        for (text, statement) in &program.statements {
             self.width = first_width;
             match statement {
                 Statement::Let(value) => {
@@ -118,7 +119,8 @@ impl<'a, 'f> Interpreter<'a, 'f> {
                     }
                     // `$noreg` takes a result that is not wanted.
                     if def.register().is_some() {
-                        let node = self.define(def, value, &slots)?;
+                        let node =
+                            self.define(def, if is_poison { &Expr::Number(0) } else { value }, &slots)?;
                         slots[*slot] = Value::Bits(node);
                         results.push((def.position(), node));
                     }
@@ -141,7 +143,8 @@ impl<'a, 'f> Interpreter<'a, 'f> {
                     let condition = self.evaluate(condition, &slots)?;
                     let condition = self.condition(condition)?;
                     if self.graph.as_constant(condition) == Some(0) && flag.is_empty() {
-                        return Err(Fault::Operand);
+                        self.instruction.standard().ok_or(Fault::Operand)?;
+                        (is_poison, self.effects.broken) = (true, text.strip_prefix("given "));
                     }
                     for &slot in named {
                         if let Value::Bits(node) = slots[slot] {
@@ -178,8 +181,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
         if matches!(value, Value::Bits(node) if self.is_comparison(node)) {
             self.note_test(value);
         }
-        let node = self.sized(value, self.width)?;
-        Ok(self.without_excluded_classes(node))
+        self.sized(value, self.width)
     }
 
     fn operand(&mut self, operand: Operand<'f>, element: u32) -> Result<Value, Fault> {

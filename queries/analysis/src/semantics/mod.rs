@@ -26,7 +26,7 @@ pub use self::immediates::decode;
 use self::interpreter::Interpreter;
 use self::table::Entry;
 use crate::domain::{Comparison, Denormals};
-use crate::graph::{Graph, Node};
+use crate::graph::{Graph, NONE, Node};
 
 /// Vectors with more elements than this count as unknown.
 const MOST_ELEMENTS: u32 = 1024;
@@ -47,6 +47,8 @@ pub struct Effects {
     /// Where it goes, and when. The first that holds is taken.
     pub jumps: SmallVec<[(BlockId, Node); 1]>,
     pub test: Option<Test>,
+    /// A `given` that never holds. The result is poison, for which 0 stands as it does in LLVM.
+    pub broken: Option<&'static str>,
 }
 
 /// The condition that a compare, select or branch decides.
@@ -143,6 +145,26 @@ impl<'f> Semantics<'f> {
         }
         let entry = self.backend.entry(instruction).ok_or(Fault::Operand)?;
         Interpreter::new(self, graph, instruction, entry.program(), nodes).run(entry.program())
+    }
+
+    /// The value of a generic definition, less what its instruction's `nnan` and `ninf` make poison.
+    #[inline]
+    pub fn as_flagged(&self, graph: &mut Graph, def: Operand, node: Node) -> Node {
+        use Standard::*;
+        let instruction = def.instruction();
+        let (classes, ty) = (builtins::allowed_classes(instruction), def.ty());
+        let is_integer = matches!(
+            instruction.standard(),
+            Some(G_FCMP | G_IS_FPCLASS | G_FPTOSI | G_FPTOUI | G_FPTOSI_SAT | G_FPTOUI_SAT)
+                | Some(G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT | G_LROUND | G_LLROUND)
+        );
+        if classes.is_all() || is_integer || def.position() > 0 || node == NONE {
+            return node;
+        }
+        let Some(ty) = ty.filter(|_| def.subregister().is_none()) else { return node };
+        let elements = graph.split(node, if ty.is_scalable() { 1 } else { ty.element_count() });
+        let kept: Vec<_> = elements.into_iter().map(|element| graph.of_classes(element, classes)).collect();
+        if kept.is_empty() { node } else { graph.concat(&kept) }
     }
 
     /// Whether the instruction may leave a register that it defines as it was.

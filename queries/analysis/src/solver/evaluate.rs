@@ -3,7 +3,7 @@
 use super::Solution;
 use super::supposition::Supposition;
 use crate::domain::{Binary, Fact, Outcomes, Piece, Word};
-use crate::graph::{Expression, Graph, NONE, Node, Op};
+use crate::graph::{Expression, Graph, NARROW, NONE, Node, Op};
 
 #[derive(Clone, Copy)]
 pub(super) struct Evaluator<'a> {
@@ -28,12 +28,31 @@ impl<'a> Evaluator<'a> {
                 let fact = match self.fact::<u64>(condition).listed() {
                     Some([] | [0]) => Fact::never(width),
                     Some([_]) => self.fact(value),
+                    _ if let Expression { op: Op::IsClass(classes), operands: [tested, ..], .. } =
+                        self.graph[condition]
+                        && tested == value
+                        && op == Op::Given =>
+                    {
+                        self.fact::<W>(value).of_classes(classes)
+                    }
                     _ => Supposition::new(self, condition, Fact::truth(Some(true)))
                         .map_or(Fact::never(width), |mut supposition| supposition.evaluate(node)),
                 };
                 if op == Op::Given && fact.is_never() { self.fact(value) } else { fact }
             }
-            Op::Binary(..) if pivot != NONE => self.by_cases(node, pivot),
+            Op::Binary(operation, _) => {
+                let fact = match pivot {
+                    NONE => self.transfer(node, |operand| self.fact(operand)),
+                    _ => self.by_cases::<W>(node, pivot),
+                };
+                let is_sum = matches!(operation, Binary::Add | Binary::Sub) && width <= NARROW;
+                match is_sum.then(|| self.graph.scaled_product(node)).flatten() {
+                    Some(product) => {
+                        self.cancelled(node, product, fact.map(|word| word.low())).map(|&word| W::of(word))
+                    }
+                    None => fact,
+                }
+            }
             _ => self.transfer(node, |operand| self.fact(operand)),
         }
     }

@@ -4,6 +4,7 @@
 //! holds everything that comes round; then it is narrowed again. Nodes outside loops are evaluated once, and
 //! each loop a bounded number of times, so the work is linear in the graph.
 
+mod affine;
 mod evaluate;
 mod relations;
 mod supposition;
@@ -22,8 +23,11 @@ use crate::graph::{Expression, Graph, NARROW, NONE, Node, Op};
 const WIDEN_AFTER: u8 = 4;
 const HURRY_AFTER: u8 = 7;
 const GIVE_UP_AFTER: u8 = 20;
-/// After this many rounds every value of the loop is unknown.
-const MOST_ROUNDS: u32 = 48;
+/// After this many rounds, or so many evaluations for each of its nodes, every value of the loop is unknown.
+const MOST_ROUNDS: u8 = 240;
+const MOST_EVALUATIONS: usize = 24;
+/// So many evaluations are granted to any loop.
+const SMALL_LOOP: usize = 4096;
 const NARROWING_ROUNDS: u32 = 2;
 const NODES_BETWEEN_POLLS: usize = 4096;
 
@@ -39,6 +43,7 @@ pub fn solve(graph: &Graph, poll: &dyn Fn()) -> Solution {
         graph,
         solution: Solution { narrow: index_vec![Fact::never(0); count], wide: FxHashMap::default() },
         marks: index_vec![UNSEEN; count],
+        changed: index_vec![0; count],
         poll,
         evaluated: 0,
     };
@@ -101,6 +106,8 @@ struct Solver<'a> {
     solution: Solution,
     /// `UNSEEN`, `SOLVED`, or the place on the search's stack, counting from 1.
     marks: IndexVec<Node, u32>,
+    /// The round that has to see each node's latest change, while its loop is being solved.
+    changed: IndexVec<Node, u8>,
     poll: &'a dyn Fn(),
     evaluated: usize,
 }
@@ -113,6 +120,7 @@ enum Update {
     /// It has grown so many times before.
     Grow(u8),
     Narrow,
+    Forget,
 }
 
 impl Solver<'_> {
@@ -162,27 +170,52 @@ impl Solver<'_> {
         }
         let (loops, body): (Vec<Node>, Vec<Node>) =
             nodes.iter().partition(|&&node| self.graph[node].op == Op::Loop);
-        let mut growth = vec![0; loops.len()];
-        for round in 0.. {
-            self.evaluate_all(&body);
-            let mut grown = false;
-            for (&node, growth) in loops.iter().zip(&mut growth) {
-                if round == MOST_ROUNDS {
-                    grown |= self.update(node, Update::Grow(u8::MAX));
-                } else if self.update(node, Update::Grow(*growth)) {
-                    (*growth, grown) = (*growth + 1, true);
-                }
-            }
-            if !grown {
-                break;
-            }
-        }
-        for _ in 0..if growth.iter().any(|&growth| growth > WIDEN_AFTER) { NARROWING_ROUNDS } else { 0 } {
+        let has_widened = self.grow(&loops, &body);
+        for _ in 0..if has_widened { NARROWING_ROUNDS } else { 0 } {
             if loops.iter().filter(|&&node| self.update(node, Update::Narrow)).count() == 0 {
                 break;
             }
             self.evaluate_all(&body);
         }
+        nodes.iter().for_each(|&node| self.changed[node] = 0);
+    }
+
+    /// Grows the values that come round until they hold all that the body makes of them. Returns whether any
+    /// was widened.
+    fn grow(&mut self, loops: &[Node], body: &[Node]) -> bool {
+        let budget = self.evaluated + MOST_EVALUATIONS * (loops.len() + body.len()) + SMALL_LOOP;
+        let mut growth = vec![0; loops.len()];
+        // A fact may also depend on nodes further back, so only a round that skips none can be the last.
+        let mut skips = false;
+        for round in 1..=MOST_ROUNDS {
+            for &node in body {
+                if (!skips || self.is_stale(node, round)) && self.update(node, Update::Replace) {
+                    self.changed[node] = round;
+                }
+            }
+            let mut grown = false;
+            for (&node, growth) in loops.iter().zip(&mut growth) {
+                if (!skips || self.is_stale(node, round)) && self.update(node, Update::Grow(*growth)) {
+                    (*growth, self.changed[node], grown) = (*growth + 1, round + 1, true);
+                }
+            }
+            if !grown && !skips {
+                return growth.iter().any(|&growth| growth > WIDEN_AFTER);
+            }
+            if self.evaluated > budget {
+                break;
+            }
+            skips = grown;
+        }
+        for &node in loops {
+            self.update(node, Update::Forget);
+        }
+        self.evaluate_all(body);
+        true
+    }
+
+    fn is_stale(&self, node: Node, round: u8) -> bool {
+        self.graph[node].operands.iter().any(|&operand| self.changed[operand] >= round)
     }
 
     fn evaluate_all(&mut self, nodes: &[Node]) {
@@ -222,7 +255,7 @@ impl Solver<'_> {
             Update::Replace => new(),
             Update::Clear => Fact::never(width),
             Update::Narrow => old().meet(&new()),
-            Update::Grow(u8::MAX) => Fact::unknown(width),
+            Update::Forget => Fact::unknown(width),
             Update::Grow(times) => match old().join(&new()) {
                 joined if joined == old() => return false,
                 _ if times >= GIVE_UP_AFTER => Fact::unknown(width),

@@ -6,6 +6,7 @@ use crate::domain::{Binary, Comparison, Outcomes, Word};
 use crate::graph::{Graph, Node};
 
 const WIDTH: u32 = 6;
+const WIDE: u32 = 2 * WIDTH;
 
 /// Appends a random operation on earlier values, each of which comes with what it is in every run.
 fn grow(graph: &mut Graph, random: &mut Random, values: &mut Vec<(Node, Vec<u64>)>) {
@@ -111,6 +112,45 @@ fn facts_of_random_loops_hold_in_every_round() {
             for (node, runs) in &values {
                 assert!(solution.fact::<u64>(&graph, *node).contains(runs[round as usize]), "case {case}");
             }
+        }
+    }
+}
+
+/// Sums of shifted products in twice the width, as divisions by constants are written, for every dividend.
+#[test]
+fn facts_of_random_quotients_and_remainders_hold() {
+    use Binary::*;
+    let mut random = Random(6);
+    for case in 0..3000 {
+        let mut graph = Graph::with_capacity(0);
+        let (input, signed) = (graph.unknown(WIDTH), random.below(2) == 0);
+        let extend = if signed { Graph::sign_extend } else { Graph::zero_extend };
+        let dividends =
+            (0..1 << WIDTH).map(|it: u64| if signed { it.sign_extended(WIDTH, WIDE) } else { it });
+        let mut values = vec![(extend(&mut graph, input, WIDE), dividends.collect::<Vec<_>>())];
+        let mut apply = |operation: Binary, back: usize, right: Result<u64, usize>| {
+            let (a, x) = values[back.min(values.len() - 1)].clone();
+            let (b, y) = match right {
+                Ok(constant) => (graph.constant(constant.into(), WIDE), vec![constant; x.len()]),
+                Err(place) => values[place.min(values.len() - 1)].clone(),
+            };
+            let runs = x.iter().zip(y).map(|(&x, y)| operation.apply(x, y, WIDE).unwrap()).collect();
+            values.push((graph.binary(operation, a, b), runs));
+        };
+        let (divisor, shift, last) = (3 + random.below(8) as u64, 5 + random.below(4) as u64, usize::MAX);
+        apply([Mul, Mul, UMulHigh, SMulHigh][random.below(4)], last, Ok((1 << shift) / divisor + 1));
+        apply(if signed { AShr } else { LShr }, last, Ok(shift));
+        for _ in 0..random.below(4) {
+            let operation = [Add, Sub, Or, And, Shl, LShr, AShr][random.below(7)];
+            let constant = if operation.shifts() { random.below(12) as u64 } else { random.value(WIDE) };
+            apply(operation, last, if random.below(2) == 0 { Ok(constant) } else { Err(random.below(5)) });
+        }
+        apply(Mul, last, Ok(divisor));
+        apply(Sub, 0, Err(last));
+        let solution = solve(&graph, &|| {});
+        for (node, runs) in values {
+            let fact = solution.fact::<u64>(&graph, node);
+            assert!(runs.iter().all(|&value| fact.contains(value)), "case {case}: {fact:?}");
         }
     }
 }

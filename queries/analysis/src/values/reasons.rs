@@ -49,6 +49,11 @@ impl Values {
         self.may_run(instruction.syntax().block).then_some(Decision { truth, reason })
     }
 
+    /// The condition of its opcode that an instruction never meets, so that a result or an element is poison.
+    pub fn broken_condition(&self, instruction: Instruction) -> Option<&'static str> {
+        self.lowered.poisons.get(&instruction.id).copied()
+    }
+
     /// The definition that made the value which an operand holds, behind any copies.
     pub fn origin<'f>(&self, operand: Operand<'f>) -> Option<Operand<'f>> {
         let first = if operand.is_def() { Some(operand) } else { operand.reaching_definition() };

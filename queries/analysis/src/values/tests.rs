@@ -64,7 +64,7 @@ fn known_bits_ranges_and_constants() {
         %7:_(s1) = G_ICMP intpred(ult), %5, %4  ; 1
         %8:_(s1) = G_ICMP intpred(eq), %1, %4
         %9:_(s8) = G_SELECT %8, %1, %2     ; = 10 60
-        %10:_(s8) = G_SHL %9, %2           ; unknown",
+        %10:_(s8) = G_SHL %9, %1           ; ???????0",
     );
 }
 
@@ -179,7 +179,10 @@ fn float_classes() {
         %4:_(s32) = G_FSQRT %3             ; is qnan
         %5:_(s32) = nnan G_FFLOOR %0       ; is ninf nnorm nzero pzero pnorm pinf
         %6:_(s32) = G_FMUL %5, %5          ; is pzero psub pnorm pinf
-        %7:_(s1) = G_FCMP floatpred(olt), %3, %1  ; 1",
+        %7:_(s1) = G_FCMP floatpred(olt), %3, %1  ; 1
+        %8:_(s32) = ninf nnan COPY $w1     ; is nnorm nsub nzero pzero psub pnorm
+        %9:_(s32) = G_FSUB %8, %8          ; is pzero
+        %10:_(s32) = G_FDIV %0, %0         ; is qnan pnorm",
     );
 }
 
@@ -240,4 +243,71 @@ fn bad_input_is_unknown() {
         %6:_(s8) = G_ADD %6, %0            ; unknown
         %7:_(s8) = G_ADD %0, %0            ; = 2",
     );
+}
+
+#[test]
+fn a_remainder_by_way_of_a_reciprocal() {
+    check(
+        "aarch64",
+        "%0:_(s32) = COPY $w0
+        %1:_(s64) = G_ZEXT %0
+        %2:_(s64) = G_CONSTANT i64 3435973837
+        %3:_(s64) = G_MUL %1, %2
+        %4:_(s64) = G_CONSTANT i64 35
+        %5:_(s64) = G_LSHR %3, %4
+        %6:_(s32) = G_TRUNC %5
+        %7:_(s32) = G_CONSTANT i32 10
+        %8:_(s32) = G_MUL %6, %7
+        %9:_(s32) = G_SUB %0, %8           ; 0..=9
+        %10:_(s32) = G_CONSTANT i32 1431655766
+        %11:_(s32) = G_SMULH %0, %10
+        %12:_(s32) = G_CONSTANT i32 31
+        %13:_(s32) = G_LSHR %11, %12
+        %14:_(s32) = G_ADD %11, %13
+        %15:_(s32) = G_CONSTANT i32 2
+        %16:_(s32) = G_SHL %14, %15
+        %17:_(s32) = G_SUB %14, %16
+        %18:_(s32) = G_ADD %17, %0         ; -2..=2",
+    );
+}
+
+#[test]
+fn an_arm_that_was_not_chosen_says_nothing_of_its_operands() {
+    check(
+        "aarch64",
+        "%0:_(s32) = COPY $w0
+        %1:_(s2) = G_TRUNC %0
+        %2:_(s2) = G_CONSTANT i2 1
+        %3:_(s2) = nuw G_ADD %1, %2
+        %4:_(s2) = G_CONSTANT i2 -1
+        %5:_(s1) = G_ICMP intpred(eq), %1, %4
+        %6:_(s2) = G_SELECT %5, %2, %3
+        %7:_(s2) = G_SELECT %5, %4, %3
+        %8:_(s2) = G_XOR %6, %7            ; unknown",
+    );
+}
+
+#[test]
+fn counted_loops_in_a_row_inside_another() {
+    let mut body = String::from(
+        "bb.0:
+        %zero:_(s32) = G_CONSTANT i32 0
+        %one:_(s32) = G_CONSTANT i32 1
+        %limit:_(s32) = G_CONSTANT i32 100
+        bb.1:
+        %outer:_(s32) = G_PHI %zero, %bb.0, %next, %bb.14  ; 0..=100
+        %goes_on:_(s1) = G_ICMP intpred(uge), %outer, %limit
+        G_BRCOND %goes_on, %bb.15\n",
+    );
+    for n in 2..14 {
+        body += &format!(
+            "bb.{n}:
+            %i{n}:_(s32) = G_PHI %zero, %bb.{}, %j{n}, %bb.{n}  ; 0..=99
+            %j{n}:_(s32) = G_ADD %i{n}, %one
+            %c{n}:_(s1) = G_ICMP intpred(ult), %j{n}, %limit
+            G_BRCOND %c{n}, %bb.{n}\n",
+            n - 1
+        );
+    }
+    check("aarch64", &(body + "bb.14:\n%next:_(s32) = G_ADD %outer, %one\nG_BR %bb.1\nbb.15:"));
 }

@@ -3,6 +3,7 @@
 mod compile;
 mod conformance;
 mod dumps;
+mod facts;
 mod instructions;
 mod programs;
 mod rewrites;

@@ -234,6 +234,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
             }
             Expr::Index => Value::Number(self.each.ok_or(Fault::Entry("`index` outside `each`"))?.0.into()),
             Expr::Width(slot) => Value::Number(self.slot_width(*slot, slots)?.into()),
+            Expr::Size(slot) => Value::Number(self.element_size(*slot)?.into()),
             Expr::Old(slot) => Value::Bits(
                 Some(self.nodes[self.operands[*slot].position()])
                     .filter(|&it| it != NONE)
@@ -309,6 +310,11 @@ impl<'a, 'f> Interpreter<'a, 'f> {
         }
     }
 
+    fn element_size(&self, slot: Slot) -> Result<u32, Fault> {
+        let ty = self.operands.get(slot).and_then(|it| it.ty()).filter(|ty| !ty.is_scalable());
+        Ok(self.semantics.function.element_size(ty.ok_or(Fault::Operand)?))
+    }
+
     fn call(&mut self, callee: Callee, arguments: &[Value]) -> Result<Value, Fault> {
         match callee {
             Callee::Builtin(builtin) => self.builtin(builtin, arguments),
@@ -360,10 +366,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
     fn reduce(&mut self, callee: Callee, arguments: &[Expr], slots: &[Value]) -> Result<Value, Fault> {
         let values: Values = arguments.iter().map(|it| self.evaluate(it, slots)).collect::<Result<_, _>>()?;
         let (vector, size) = match (arguments, &values[..]) {
-            (&[Expr::Slot(slot)], &[Value::Bits(vector)]) => {
-                let ty = self.operands.get(slot).and_then(|it| it.ty()).filter(|ty| !ty.is_scalable());
-                (vector, self.semantics.function.element_size(ty.ok_or(Fault::Operand)?))
-            }
+            (&[Expr::Slot(slot)], &[Value::Bits(vector)]) => (vector, self.element_size(slot)?),
             (_, &[Value::Bits(vector), size, ..]) => (vector, self.count(size)?),
             _ => return Err(Fault::Entry("`reduce` takes a function, a vector and a size")),
         };

@@ -102,6 +102,12 @@ pub fn operand_name(subtarget: Subtarget, desc: InstrDesc, position: usize) -> O
     operands.get(position).map(|operand| operand.name).filter(|&name| name != "_")
 }
 
+/// The name and the bit of each condition flag, if the operand is the register that holds them.
+pub fn condition_flags(operand: Operand) -> &'static [(&'static str, u32)] {
+    let (register, flags) = Backend::of(operand.function.subtarget).flags;
+    if operand.name() == register { flags } else { &[] }
+}
+
 /// Whether the register holds a value for each thread, so that a fact is about the active ones only.
 pub fn is_per_thread(function: &Function, register: Register) -> bool {
     let subtarget = function.subtarget;

@@ -58,6 +58,8 @@ pub enum Expr {
     Slice(Box<[Expr; 3]>),
     Call(Callee, Vec<Expr>),
     Width(Slot),
+    /// The width of an element of an operand that has a type.
+    Size(Slot),
     Old(Slot),
     Each(Box<[Expr; 2]>),
     Reduce(Callee, Vec<Expr>),
@@ -299,6 +301,10 @@ impl Parser {
             ("width", &[Expr::Slot(slot)]) => {
                 self.read.pop();
                 Expr::Width(slot)
+            }
+            ("size", &[Expr::Slot(slot)]) => {
+                self.read.pop();
+                Expr::Size(slot)
             }
             ("old", &[Expr::Slot(slot)]) => {
                 self.program.reads_old = true;

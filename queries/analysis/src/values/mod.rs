@@ -20,7 +20,7 @@ pub use crate::domain::{Binary, Comparison, Format, FpClasses, Outcomes};
 use crate::domain::{Fact, FloatOp, Huge, Word};
 use crate::graph::{Expression, NARROW, NONE, Node, Op};
 use crate::lower::{Lowered, lower};
-pub use crate::semantics::{Description, describe, is_per_thread, operand_name};
+pub use crate::semantics::{Description, condition_flags, describe, is_per_thread, operand_name};
 use crate::solver::{Solution, solve};
 
 /// How many selects and merges are looked through for an operation on floats.

@@ -20,7 +20,9 @@ pub enum Reason {
     Same,
     /// The facts of the two sides settle it.
     Sides { comparison: Comparison, left: Box<Value>, right: Box<Value> },
-    /// One side is made from the other, or an earlier branch compared them.
+    /// An earlier branch compared the same two values.
+    Repeated,
+    /// One side is made from the other, or both from a third value.
     Related,
     /// The condition is no integer comparison that can be seen from here.
     Operands,
@@ -44,6 +46,7 @@ impl Values {
                     [a, b].map(|side| Box::new(self.value(side, [0].into_iter(), graph.width(side))));
                 Reason::Sides { comparison, left, right }
             }
+            Some((_, a, b)) if self.were_compared(a, b) => Reason::Repeated,
             Some(_) => Reason::Related,
         };
         self.may_run(instruction.syntax().block).then_some(Decision { truth, reason })
@@ -80,6 +83,14 @@ impl Values {
         branches.sort_unstable();
         branches.dedup();
         branches
+    }
+
+    fn were_compared(&self, a: Node, b: Node) -> bool {
+        let graph = &self.lowered.graph;
+        graph.assumptions(a).chain(graph.assumptions(b)).any(|condition| {
+            let sides = graph[graph.plain(condition)].operands;
+            [a, b].iter().all(|&own| sides.iter().any(|&side| graph.same(side, own)))
+        })
     }
 
     fn facts_decide(&self, comparison: Comparison, a: Node, b: Node) -> bool {

@@ -1,5 +1,7 @@
 //! Small functions that carry their facts as comments: `; 0000??11`, `; = 3 12`, `; 1..=9` or `; never`.
 
+mod programs;
+
 use mir_machine::{Context, Function, Target};
 
 use super::{Value, Values};

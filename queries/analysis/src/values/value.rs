@@ -163,6 +163,16 @@ impl Value {
     pub fn as_float(&self, bits: &BigUint) -> Option<f64> {
         Some(Format::of_width(self.width)?.decode(bits.try_into().ok()?))
     }
+
+    /// The least and the greatest float that it can be, if the ranges leave out every NaN.
+    pub fn float_range(&self) -> Option<[f64; 2]> {
+        let bits = |signed: &BigInt| BigUint::try_from(signed & BigInt::from(mask(self.width))).ok();
+        // The bits of a negative float grow as it falls.
+        let least = if self.signed.0 < BigInt::ZERO { &self.unsigned.1 } else { &self.unsigned.0 };
+        let greatest = if self.signed.1 < BigInt::ZERO { &self.signed.0 } else { &self.signed.1 };
+        let range = [self.as_float(least)?, self.as_float(&bits(greatest)?)?];
+        range.iter().all(|end| !end.is_nan()).then_some(range)
+    }
 }
 
 impl Properties {

@@ -14,6 +14,9 @@ const CONSTANTS_IN_A_LINE: usize = 4;
 pub(crate) fn summary(values: &Values, operand: Operand) -> Option<String> {
     let (whole, is_float) = (values.of(operand)?, values.is_float(operand));
     let parts = parts(values, operand);
+    if operand.is_def() && parts.is_empty() && values.broken_condition(operand.instruction()).is_some() {
+        return Some("poison".into());
+    }
     if whole.is_never() || parts.is_empty() && whole.as_constant().is_some() && repeats(operand, &whole) {
         return None;
     }
@@ -80,15 +83,17 @@ pub(crate) fn in_words(value: &Value, is_float: bool, most_constants: usize) -> 
             constants.sort_by_key(|&it| shown(value, it));
             Some(either(constants.into_iter().map(|it| constant(value, it, is_float)).collect()))
         }
-        _ if is_float => classes(value.classes),
+        _ if is_float => match (float_range(value), classes(value.classes)) {
+            (Some(range), Some(classes)) => Some(format!("{range}, {classes}")),
+            (range, classes) => range.or(classes),
+        },
         _ => range(value),
     }
 }
 
 pub(crate) fn constant(value: &Value, bits: &BigUint, is_float: bool) -> String {
     match value.as_float(bits).filter(|_| is_float) {
-        Some(float) if value.width == 64 => format!("{float:?}"),
-        Some(float) => format!("{:?}", float as f32),
+        Some(number) => float(number, value.width),
         None => number(&shown(value, bits)),
     }
 }
@@ -133,7 +138,7 @@ fn shown(value: &Value, bits: &BigUint) -> BigInt {
 fn range(value: &Value) -> Option<String> {
     let unsigned = (BigInt::from(value.unsigned.0.clone()), BigInt::from(value.unsigned.1.clone()));
     let span = |(min, max): &(BigInt, BigInt)| max - min;
-    let range = if span(&unsigned) < span(&value.signed) { &unsigned } else { &value.signed };
+    let range = if span(&unsigned) <= span(&value.signed) { &unsigned } else { &value.signed };
     let nonzero = value.is_nonzero() && range.0 < BigInt::ZERO && range.1 > BigInt::ZERO;
     match (BigInt::from(1) << value.width) - 1 - span(range) {
         missing if missing <= BigInt::from(1) && value.is_nonzero() => Some("not 0".into()),
@@ -145,6 +150,18 @@ fn range(value: &Value) -> Option<String> {
             if nonzero { ", not 0" } else { "" }
         )),
     }
+}
+
+fn float(number: f64, width: u32) -> String {
+    if width == 64 { format!("{number:?}") } else { format!("{:?}", number as f32) }
+}
+
+/// Unless the classes say as much: zero, the largest finite number and infinity are where they end.
+fn float_range(value: &Value) -> Option<String> {
+    let range = value.float_range()?;
+    let largest = [f64::MAX, f32::MAX.into(), 65504.0][(64 / value.width).ilog2() as usize];
+    let [least, greatest] = range.map(|end| float(end, value.width));
+    range.iter().any(|end| *end != 0.0 && end.abs() < largest).then(|| format!("{least} to {greatest}"))
 }
 
 fn classes(classes: FpClasses) -> Option<String> {

@@ -1,9 +1,10 @@
 //! What a register or an immediate holds, where that comes from, and what an instruction computes.
 
 use mir_analysis::values::{self, BigUint, Decision, Outcomes, Reason, Value, Values};
-use mir_machine::{Instruction, Operand};
+use mir_machine::{Instruction, Operand, Source};
 use mir_syntax::Span;
 use mir_syntax::body::OperandKind;
+use mir_target::Standard;
 
 use crate::facts::{brief, constant, either, grouped_bits, in_words, number, parts, verdict};
 use crate::{Located, Markdown};
@@ -13,6 +14,7 @@ const WIDEST_SPELT: u32 = 256;
 const BITS_IN_A_LINE: usize = 64;
 const MOST_ROWS: usize = 16;
 const MOST_CONSTANTS: usize = 8;
+const MOST_LINKS: usize = 4;
 const MOST_RUNS: usize = 6;
 
 pub(super) fn register(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
@@ -27,6 +29,9 @@ pub(super) fn register(at: &Located, offset: u32, out: &mut Markdown) -> Option<
     }
     let mut facts = Markdown::default();
     contents(values, operand, &value, &mut facts);
+    if let Some(origin) = values.origin(operand) {
+        poison(values, origin.instruction(), out);
+    }
     if !facts.is_empty() {
         if !operand.subregister().is_none() {
             out.text("In ").code(&at.function.text[syntax.subregister]).text(":").paragraph();
@@ -56,7 +61,11 @@ pub(super) fn immediate(at: &Located, offset: u32, out: &mut Markdown) -> Option
     if let Some(decoded) = &decoded {
         out.paragraph().text("Stands for ").strong(spellings(decoded, false)?);
     }
-    bits(decoded.as_ref().unwrap_or(&value), out);
+    let meant = decoded.as_ref().unwrap_or(&value);
+    if !is_float && looks_like_a_float(meant) {
+        out.paragraph().text(format!("As a float: {}", constant(meant, &meant.ones, true)));
+    }
+    bits(meant, out);
     Some(operand.span())
 }
 
@@ -67,13 +76,42 @@ pub(super) fn formula(at: &Located, offset: u32, out: &mut Markdown) -> Option<S
     for condition in description.given {
         out.text("Poison unless ").code(condition).text(".").paragraph();
     }
+    poison(at.values(), instruction, out);
     decision(at, instruction, out);
     Some(instruction.syntax().opcode)
+}
+
+fn poison(values: &Values, instruction: Instruction, out: &mut Markdown) {
+    if let Some(condition) = values.broken_condition(instruction) {
+        let is_vector = instruction.defs().any(|def| def.ty().is_some_and(|ty| ty.is_vector()));
+        out.strong(if is_vector { "An element is always poison" } else { "Always poison" });
+        out.text(": ").code(condition).text(" is false. Like LLVM, mir-lsp takes it as 0.").paragraph();
+    }
+}
+
+/// A `float` or `double` of moderate size with a short fraction, as programs write them.
+fn looks_like_a_float(value: &Value) -> bool {
+    let is_short = value.ones.trailing_zeros() >= Some((value.width / 2).into());
+    value.width >= 32
+        && is_short
+        && value.as_float(&value.ones).is_some_and(|it| (1e-4..1e10).contains(&it.abs()))
 }
 
 fn contents(values: &Values, operand: Operand, value: &Value, out: &mut Markdown) {
     let (parts, is_float) = (parts(values, operand), values.is_float(operand));
     let is_vector = operand.ty().is_some_and(|ty| ty.is_vector());
+    if let flags @ [_, ..] = values::condition_flags(operand) {
+        let known = flags.iter().filter(|(_, bit)| *bit < value.width && !value.unknown.bit((*bit).into()));
+        let known: Vec<_> =
+            known.map(|&(name, bit)| format!("{name} = {}", u8::from(value.ones.bit(bit.into())))).collect();
+        if !known.is_empty() {
+            out.strong(known.join(", "));
+        }
+        if !operand.is_implicit() {
+            bits(value, out);
+        }
+        return;
+    }
     if parts.is_empty() || is_vector && parts.iter().all(|(_, part)| part == value) {
         let words = spellings(value, is_float).or_else(|| in_words(value, is_float, MOST_CONSTANTS));
         if let Some(words) = words {
@@ -144,12 +182,13 @@ fn provenance(at: &Located, operand: Operand, out: &mut Markdown) {
                 out.text("From ").code(formula).text(". ");
             }
         }
+        Some(origin) if origin.instruction().standard() == Some(Standard::COPY) => {}
         Some(origin) => {
             let instruction = origin.instruction();
             out.text("From ").code(format!("{} = {}", origin.name(), instruction.name())).text(", ");
             out.line_link(at.line(instruction.span().start)).text(". ");
         }
-        None => {}
+        None => writers(at, operand, out),
     }
     for branch in values.narrowing_branches(operand) {
         out.text("Narrowed by the branch on ")
@@ -161,10 +200,34 @@ fn provenance(at: &Located, operand: Operand, out: &mut Markdown) {
     }
 }
 
+/// Links to the instructions that a read is put together from, by parts or along several paths.
+fn writers(at: &Located, read: Operand, out: &mut Markdown) {
+    let sources = at.function.reaching().origins(read.id).into_iter();
+    let mut lines: Vec<_> = sources
+        .filter_map(|source| match source {
+            Source::Definition(def) => Some(at.line(at.function.operand(def).span().start)),
+            _ => None,
+        })
+        .collect();
+    lines.dedup();
+    for (position, &line) in lines.iter().take(MOST_LINKS).enumerate() {
+        out.text(if position == 0 { "Written on " } else { ", " }).line_link(line);
+    }
+    if lines.len() > MOST_LINKS {
+        out.text(format!(" and {} more", lines.len() - MOST_LINKS));
+    }
+    if !lines.is_empty() {
+        out.text(". ");
+    }
+}
+
 /// The statement that writes a definition, with the operands as they are written, if it has registers to show.
 fn applied_formula(def: Operand) -> Option<String> {
     let instruction = def.instruction();
-    let description = values::describe(instruction).filter(|_| instruction.uses().next().is_some())?;
+    // The formula of a generic compare only restates its line.
+    let is_plain = matches!(instruction.standard(), Some(Standard::G_ICMP | Standard::G_FCMP));
+    let description =
+        values::describe(instruction).filter(|_| !is_plain && instruction.uses().next().is_some())?;
     let name = description.operands.get(def.position())?;
     let statement = description.formula.iter().find_map(|it| it.strip_prefix(name)?.strip_prefix(" = "))?;
     let is_word = |letter: char| letter.is_alphanumeric() || "_$".contains(letter);
@@ -200,9 +263,8 @@ fn decision(at: &Located, instruction: Instruction, out: &mut Markdown) {
     out.strong(verdict[..1].to_uppercase() + &verdict[1..]);
     match reason {
         Reason::Same => out.text(": both sides are the same value."),
-        Reason::Related => {
-            out.text(": it follows from how the two sides are made, or from an earlier branch.")
-        }
+        Reason::Repeated => out.text(": a branch on the way here compared the same two values."),
+        Reason::Related => out.text(": the two sides are made from the same value in a way that settles it."),
         Reason::Operands => out.text("."),
         Reason::Sides { comparison, left, right } => {
             let differing = (&left.ones ^ &right.ones | &left.unknown | &right.unknown)
@@ -250,7 +312,10 @@ fn side(value: &Value, signed: bool) -> String {
 
 /// Says which bits or elements matter, if some do and some do not. The lane table covers whole subregisters.
 fn demand(values: &Values, operand: Operand, value: &Value, out: &mut Markdown) {
-    let Some(demanded) = values.demanded(operand).filter(|it| *it != BigUint::ZERO) else { return };
+    let is_tuple = operand.ty().is_none() && value.width > 64;
+    let Some(demanded) = values.demanded(operand).filter(|it| !is_tuple && *it != BigUint::ZERO) else {
+        return;
+    };
     let (width, count) = (u64::from(value.width), operand.ty().map_or(1, |ty| ty.element_count().into()));
     let is_used = |element: u64, bit: u64| demanded.bit(element * width + bit);
     if let Some(elements) = runs(count, |element| (0..width).any(|bit| is_used(element, bit)), false) {

@@ -13,6 +13,7 @@ static TABLE: Table = Table::new(
 pub(super) static BACKEND: Backend = Backend {
     table: &TABLE,
     zero_registers: &["wzr", "xzr"],
+    flags: ("$nzcv", &[("N", 31), ("Z", 30), ("C", 29), ("V", 28)]),
     clears_above: |width| width <= 64,
     is_phantom: |name| name.ends_with("_hi"),
     ..PLAIN
@@ -44,6 +45,29 @@ fn float_immediate(_: &Function, arguments: &[i128]) -> Option<i128> {
 #[cfg(test)]
 mod tests {
     use crate::values::tests::check;
+
+    #[test]
+    fn generic_opcodes_of_the_back_end() {
+        check(
+            "aarch64",
+            "%0:_(s64) = G_CONSTANT i64 1125912791875585
+            %1:_(<4 x s16>) = G_BITCAST %0         ; = 1 | = 2 | = 3 | = 4
+            %2:_(s32) = G_CONSTANT i32 -2
+            %3:_(<4 x s16>) = G_DUP %2
+            %4:_(<4 x s16>) = G_ZIP2 %1, %3        ; = 3 | = -2 | = 4 | = -2
+            %5:_(<4 x s16>) = G_UZP2 %1, %3        ; = 2 | = 4 | = -2 | = -2
+            %6:_(<4 x s16>) = G_TRN1 %1, %4        ; = 1 | = 3 | = 3 | = 4
+            %7:_(s64) = G_CONSTANT i64 2
+            %8:_(<4 x s16>) = G_EXT %1, %3, %7     ; = 2 | = 3 | = 4 | = -2
+            %9:_(<4 x s16>) = G_REV32 %1           ; = 2 | = 1 | = 4 | = 3
+            %10:_(<4 x s32>) = G_SMULL %1, %3      ; = -2 | = -4 | = -6 | = -8
+            %11:_(<2 x s32>) = G_UADDLP %4         ; = 65537 | = 65538
+            %12:_(<4 x s32>) = G_DUPLANE32 %10, %7 ; = -6
+            %13:_(<4 x s16>) = G_VASHR %4, %7      ; = 0 | = -1 | = 1 | = -1
+            %14:_(<8 x s8>) = COPY $d0
+            %15:_(s32) = G_INTRINSIC intrinsic(@llvm.aarch64.neon.uaddlv), %14  ; 0..=2040",
+        );
+    }
 
     #[test]
     fn encoded_immediates() {

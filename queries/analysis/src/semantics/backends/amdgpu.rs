@@ -21,6 +21,7 @@ pub(super) static BACKEND: Backend = Backend {
     table: &TABLE,
     thread_registers: &["vgpr", "vreg", "agpr", "areg", "av_"],
     steady_registers: &["exec", "exec_lo"],
+    stack_address_bits,
     wave_size,
     wakes_threads,
     denormals,
@@ -31,6 +32,11 @@ const LARGEST_WORK_GROUP: i128 = 1024;
 
 fn wave_size(subtarget: Subtarget) -> u32 {
     if subtarget.has_feature("wavefrontsize32") { 32 } else { 64 }
+}
+
+/// The threads of a wave share its scratch memory, of which there is less than 8 MiB, or 64 MiB from GFX12.
+fn stack_address_bits(subtarget: Subtarget) -> u32 {
+    (if subtarget.has_feature("gfx12-insts") { 26 } else { 23 }) - wave_size(subtarget).ilog2()
 }
 
 /// Every write of `$exec` does, apart from those that keep a part of it.

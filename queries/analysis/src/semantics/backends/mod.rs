@@ -21,6 +21,10 @@ pub struct Backend {
     pub zero_registers: &'static [&'static str],
     /// The reserved registers that change only when an instruction says so.
     pub steady_registers: &'static [&'static str],
+    /// The register of condition flags, and the name and the bit of each.
+    pub flags: (&'static str, &'static [(&'static str, u32)]),
+    /// How many low bits of a stack object's address can be set.
+    pub stack_address_bits: fn(Subtarget) -> u32,
     /// How many threads run each instruction together.
     pub wave_size: fn(Subtarget) -> u32,
     /// Whether an instruction may make a thread active that was not.
@@ -41,13 +45,20 @@ pub struct Backend {
     pub denormals: fn(&Function, [Denormals; 2]) -> [Denormals; 2],
 }
 
-pub(super) static GENERIC: Table = Table::new(include_str!("../tables/generic.sem"), &[]);
+pub(super) static GENERIC: Table =
+    Table::new(include_str!("../tables/generic.sem"), &[("stack_address_bits", stack_address_bits)]);
+
+fn stack_address_bits(function: &Function, _: &[i128]) -> Option<i128> {
+    Some((Backend::of(function.subtarget).stack_address_bits)(function.subtarget).into())
+}
 
 /// For a back end without a table, and the defaults of those with one.
 const PLAIN: Backend = Backend {
     table: &GENERIC,
     zero_registers: &[],
     steady_registers: &[],
+    flags: ("", &[]),
+    stack_address_bits: |_| u32::MAX,
     wave_size: |_| 1,
     wakes_threads: |_| false,
     clears_above: |_| false,

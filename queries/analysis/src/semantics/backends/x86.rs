@@ -6,6 +6,7 @@ static TABLE: Table = Table::new(include_str!("../tables/x86.sem"), &[]);
 
 pub(super) static BACKEND: Backend = Backend {
     table: &TABLE,
+    flags: ("$eflags", &[("OF", 11), ("SF", 7), ("ZF", 6), ("PF", 2), ("CF", 0)]),
     clears_above: |width| width == 32,
     may_not_write: &["BSF32rr", "BSF32rm", "BSR32rr", "BSR32rm"],
     ..PLAIN

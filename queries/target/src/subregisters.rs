@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::pack::{IndexRecord, Run};
-use crate::{Backend, LaneMask, SubRegIndex, Subtarget};
+use crate::{Backend, LaneMask, SubRegIndex, Subtarget, families};
 
 /// Where a subregister lies in its register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,8 +70,11 @@ impl Subtarget {
     /// `None` for [`SubRegIndex::NONE`], and where the bits are not one known run.
     #[inline]
     pub fn index_range(self, index: SubRegIndex) -> Option<BitRange> {
-        let offset = self.mode().index_offsets[index.index()].get();
-        Some(BitRange { offset: (offset != u32::MAX).then_some(offset)?, size: self.index_size(index)? })
+        let offset = Some(self.mode().index_offsets[index.index()].get()).filter(|&it| it != u32::MAX)?;
+        Some(BitRange {
+            offset: families::index_offset(*self, index, offset)?,
+            size: self.index_size(index)?,
+        })
     }
 
     /// In bits.

@@ -110,6 +110,23 @@ fn the_hardware_mode_decides_sizes_and_operand_classes() {
 }
 
 #[test]
+fn the_registers_of_an_aarch64_tuple_lie_apart() {
+    for major in Release::MAJORS {
+        let aarch64 = Release::built_in(major).unwrap().subtarget("aarch64", "", "").unwrap();
+        for tuple in ["q0_q1_q2_q3", "d0_d1_d2_d3", "x0_x1", "w0_w1", "z0_z1_z2_z3", "za"] {
+            let parts = aarch64.sub_registers(aarch64.register(tuple).unwrap());
+            let parts: Vec<_> =
+                parts.filter_map(|(index, part)| Some((aarch64.index_range(index)?, part))).collect();
+            for (first, a) in &parts {
+                for (_, b) in parts.iter().filter(|(second, _)| second.offset == first.offset) {
+                    assert!(aarch64.overlap(*a, *b), "{first:?} of {tuple} in LLVM {major}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn registers_know_their_parts() {
     let x86 = subtarget("x86_64", "", "");
     let [rax, eax, al, ah] = ["rax", "eax", "al", "ah"].map(|name| x86.register(name).unwrap());

@@ -1,5 +1,6 @@
 //! The back ends by name, and the little of their subtargets that the extractor cannot record.
 
+mod aarch64;
 mod amdgpu;
 mod arm;
 mod x86;
@@ -87,6 +88,15 @@ pub(crate) fn feature_switches(family: Family, features: &str) -> Vec<(&str, boo
     match family {
         Family::Amdgpu => amdgpu::with_one_wave_size(written),
         _ => written,
+    }
+}
+
+/// Where a subregister index starts, given what LLVM records for it.
+#[inline]
+pub(crate) fn index_offset(backend: Backend, index: SubRegIndex, recorded: u32) -> Option<u32> {
+    match backend.family() {
+        Family::AArch64 => aarch64::index_offset(backend.sub_reg_index_name(index), recorded),
+        _ => Some(recorded),
     }
 }
 

@@ -205,6 +205,27 @@ fn random_facts_of_larger_widths() {
 }
 
 #[test]
+fn random_known_bits_without_ranges() {
+    let mut random = Random(5);
+    for width in [8, 16, 32, 64].into_iter().cycle().take(1200) {
+        let [a, b] = [(); 2].map(|()| {
+            let unknown = random.value(width) & random.next();
+            let ones = random.value(width) & !unknown;
+            let values = (0..6).map(|_| ones | random.next() & unknown).collect();
+            (values, Fact::of(Piece::bits(ones, unknown), width))
+        });
+        check_binary(&a, &b);
+        check_unary(&a);
+    }
+}
+
+#[test]
+fn a_late_row_of_a_product_reaches_its_low_bits() {
+    let factor = (vec![0x804d, 0x805d], Fact::of(Piece::bits(0x804d, 0x2990), 16));
+    check_binary(&factor, &factor);
+}
+
+#[test]
 fn every_word_gives_the_same_facts() {
     let mut random = Random(2);
     for operation in BINARY.repeat(10) {

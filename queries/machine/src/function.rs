@@ -174,6 +174,8 @@ pub struct Entry {
     /// Of a stack object, in bytes, where written.
     pub size: Option<u64>,
     pub alignment: Option<u64>,
+    /// A constant's type and value.
+    pub value: Option<Span>,
 }
 
 impl Function {

@@ -32,12 +32,11 @@ impl<'f> Lowering<'f> {
     pub(super) fn read(&mut self, operand: Operand<'f>) -> Node {
         let Some(register) = operand.register() else { return NONE };
         let place = Place { register, index: operand.subregister() };
-        let subtarget = self.function.subtarget;
         if self.semantics.is_zero(operand) {
             return self.out.graph.constant(0, self.width(place));
         }
-        let is_phantom = |part| matches!(part, Part::Unit(unit) if (self.semantics.backend.is_phantom)(subtarget.register_name(subtarget.unit_root(unit))));
-        let reaches = self.function.reaching().of(operand.id).filter(|reach| !is_phantom(reach.part));
+        let reaches =
+            self.function.reaching().of(operand.id).filter(|reach| !self.semantics.is_phantom(reach.part));
         let reader = || Reader::Instruction(operand.instruction().id);
         let sources: Sources =
             reaches.map(|reach| (reach.part, self.seen(place, reach.source, reader))).collect();
@@ -178,15 +177,15 @@ impl<'f> Lowering<'f> {
             (written, read) if written == read && def.subregister() == place.index => return Some(node),
             (Register::Physical(written), Register::Physical(read)) => {
                 if let Some(index) = subtarget.sub_register_index(read, written) {
-                    let (width, graph) = (self.width(place), &mut self.out.graph);
-                    let clears = self.semantics.clears_above(def);
-                    let extended =
-                        if clears { graph.zero_extend(node, width) } else { graph.any_extend(node, width) };
-                    return (range(index)?.0 == 0).then_some(extended);
+                    return self.semantics.widen(&mut self.out.graph, def, node, read, index);
                 }
                 range(subtarget.sub_register_index(written, read)?)?
             }
             _ if def.ty().is_some_and(|ty| ty.is_scalable()) => return None,
+            (_, Register::Virtual(read)) if place.index.is_none() => {
+                let any = subtarget.class_members(self.function.class(read)?).next()?;
+                return self.semantics.widen(&mut self.out.graph, def, node, any, def.subregister());
+            }
             _ => {
                 let start = if def.subregister().is_none() { 0 } else { range(def.subregister())?.0 };
                 let (offset, size) = range(place.index)?;

@@ -92,6 +92,24 @@ pub(super) fn integer(graph: &mut Graph, text: &str, width: u32) -> Option<Node>
     Some(graph.concat(&words))
 }
 
+/// An integer of LLVM IR with its type, or a vector of them with the first lowest, if it has `width` bits in all.
+pub(super) fn integers(graph: &mut Graph, text: &str, width: u32) -> Option<Node> {
+    let (count, elements) = match text.strip_prefix('<').and_then(|rest| rest.split_once("> ")) {
+        Some((ty, elements)) => (ty.split_once(" x ")?.0.parse().ok()?, elements),
+        None => (1, text),
+    };
+    let size = width.checked_div(count).filter(|&size| size * count == width && size.is_multiple_of(8))?;
+    let mut element = |text: &str| match text.strip_prefix(&format!("i{size} "))? {
+        "undef" | "poison" => Some(graph.unknown(size)),
+        number => integer(graph, number, size),
+    };
+    let parts: Vec<_> = match elements.strip_prefix("splat (") {
+        Some(only) => (0..count).map(|_| element(only.trim_end_matches(')'))).collect::<Option<_>>()?,
+        None => elements.trim_matches(['<', '>']).split(", ").map(element).collect::<Option<_>>()?,
+    };
+    (parts.len() == count as usize).then(|| graph.concat(&parts))
+}
+
 /// The bits of a float as LLVM IR spells it.
 pub fn float_bits(format: FloatFormat, text: &str) -> Option<u128> {
     let hexadecimal = |digits| u128::from_str_radix(digits, 16).ok();

@@ -1,7 +1,7 @@
-//! What the IR says of values that come from outside: loads with a `!range`, and `vscale`.
+//! What the IR says of values that come from outside: loads from the constant pool or with a `!range`, and `vscale`.
 
 use mir_machine::{Instruction, Referent};
-use mir_syntax::body::MemoryOperand;
+use mir_syntax::body::{MemoryOperand, OperandKind, ReferenceKind};
 use mir_target::Standard;
 
 use super::{Fault, Semantics, literals};
@@ -30,6 +30,9 @@ impl Semantics<'_> {
         let plain = result.filter(|_| instruction.standard() == Some(Standard::G_LOAD));
         let width = width.or(element).or(plain.map(|ty| self.function.element_size(ty)));
         let width = width.filter(|&width| width > 0).ok_or(Fault::Operand)?;
+        if let Some(constant) = memory.and_then(|memory| self.pooled(graph, instruction, memory, width)) {
+            return Ok(constant);
+        }
         let ranges =
             memory.filter(|_| element == Some(width)).and_then(|memory| self.ranges(graph, memory, width));
         Ok(match ranges {
@@ -51,6 +54,29 @@ impl Semantics<'_> {
             }
             _ => graph.unknown(width),
         }
+    }
+
+    /// The entry of the constant pool that an instruction names, if it loads all of it.
+    fn pooled(
+        &self,
+        graph: &mut Graph,
+        load: Instruction,
+        memory: &MemoryOperand,
+        width: u32,
+    ) -> Option<Node> {
+        let function = self.function;
+        let constant = load.operands().find(|it| it.reference_kind() == Some(ReferenceKind::Constant))?;
+        let (OperandKind::Reference { offset: 0, .. }, Referent::Entry(entry)) =
+            (constant.kind(), constant.referent())
+        else {
+            return None;
+        };
+        // The same operand may name a slot of the GOT that holds the constant's address.
+        let is_from_pool = function.text[memory.span].contains("from constant-pool") && memory.offset == 0;
+        if !is_from_pool || function.subtarget.data_layout().is_big_endian() {
+            return None;
+        }
+        literals::integers(graph, &function.text[function.tables.constants[entry as usize].value?], width)
     }
 
     /// The first and the last value of each pair of a `!range`.

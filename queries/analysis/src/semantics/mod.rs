@@ -17,8 +17,10 @@ mod table;
 mod tests;
 mod vectors;
 
-use mir_machine::{BlockId, Constraint, Function, Instruction, Operand, Register};
-use mir_target::{InstrDesc, Standard, Subtarget};
+use std::cell::OnceCell;
+
+use mir_machine::{BlockId, Constraint, Function, Instruction, Operand, Part, Register};
+use mir_target::{InstrDesc, LaneMask, PhysReg, Standard, SubRegIndex, Subtarget};
 use smallvec::SmallVec;
 
 pub use self::backends::Backend;
@@ -39,6 +41,7 @@ pub struct Semantics<'f> {
     denormals: [Denormals; 2],
     /// Whether the rounding mode may be changed.
     is_strict: bool,
+    phantom_lanes: OnceCell<LaneMask>,
 }
 
 /// What an instruction does besides writing registers.
@@ -129,7 +132,13 @@ impl<'f> Semantics<'f> {
         let all = attribute("denormal-fp-math").unwrap_or_default();
         let written = [attribute("denormal-fp-math-f32").unwrap_or(all), all];
         let is_strict = function.ir().is_some_and(|ir| ir.has_attribute("strictfp"));
-        Self { function, backend, is_strict, denormals: (backend.denormals)(function, written) }
+        Self {
+            function,
+            backend,
+            is_strict,
+            phantom_lanes: OnceCell::new(),
+            denormals: (backend.denormals)(function, written),
+        }
     }
 
     /// Lowers one instruction. `nodes` has a place for each of its operands, with the values of its uses; those
@@ -189,8 +198,26 @@ impl<'f> Semantics<'f> {
             .is_some_and(|it| self.backend.zero_registers.contains(&subtarget.register_name(it)))
     }
 
+    /// Whether a part only stands for the upper bits of a register, so that writes do not list it.
+    #[inline]
+    pub fn is_phantom(&self, part: Part) -> bool {
+        let (subtarget, is_phantom) = (self.function.subtarget, self.backend.is_phantom);
+        match part {
+            Part::Unit(unit) => is_phantom(subtarget.register_name(subtarget.unit_root(unit))),
+            Part::Lanes(_, lanes) => {
+                let phantoms = self.phantom_lanes.get_or_init(|| {
+                    let indices = subtarget
+                        .sub_reg_indices()
+                        .filter(|&it| is_phantom(subtarget.sub_reg_index_name(it)));
+                    indices.fold(LaneMask::NONE, |all, index| all | subtarget.index_lanes(index))
+                });
+                phantoms.contains(lanes)
+            }
+        }
+    }
+
     /// Whether writing this operand clears the bits above it in a wider register.
-    pub fn clears_above(&self, def: Operand) -> bool {
+    fn clears_above(&self, def: Operand) -> bool {
         let instruction = def.instruction();
         (self.backend.clears_above)(self.width(def))
             && instruction.standard().is_none()
@@ -210,17 +237,30 @@ impl<'f> Semantics<'f> {
             let range = subtarget.index_range(index).filter(|range| range.size == self.width(def))?;
             return graph.part(node, range.offset, range.size);
         }
-        let range = subtarget.index_range(subtarget.sub_register_index(register, written)?)?;
+        self.widen(graph, result, node, register, subtarget.sub_register_index(register, written)?)
+    }
+
+    /// The value of `whole` once `def` has written `node` to a subregister of it, if nothing is known of the rest.
+    pub fn widen(
+        &self,
+        graph: &mut Graph,
+        def: Operand,
+        node: Node,
+        whole: PhysReg,
+        index: SubRegIndex,
+    ) -> Option<Node> {
+        let subtarget = self.function.subtarget;
+        let range = subtarget.index_range(index).filter(|range| range.size == graph.width(node))?;
+        let (part, width) =
+            (subtarget.sub_register(whole, index)?, self.register_width(Register::Physical(whole)));
         // The other registers of a tuple are not cleared.
-        let is_one_register = subtarget.units(register).all(|unit| {
-            subtarget.units(written).any(|own| own == unit)
-                || (self.backend.is_phantom)(subtarget.register_name(subtarget.unit_root(unit)))
-        });
-        match self.width(def) {
-            width if width < range.size || graph.width(node) != range.size => None,
-            width if is_one_register && self.clears_above(result) => Some(graph.zero_extend(node, width)),
-            width => graph.assemble(&mut [(range.offset, node)], width),
+        let is_one_register = subtarget
+            .units(whole)
+            .all(|unit| subtarget.units(part).any(|own| own == unit) || self.is_phantom(Part::Unit(unit)));
+        if is_one_register && self.clears_above(def) {
+            return Some(graph.zero_extend(node, width));
         }
+        graph.assemble(&mut [(range.offset, node)], width)
     }
 
     /// The width of the node for a register operand, or 0 if it has none. A scalable vector has one element.

@@ -38,6 +38,7 @@ impl Resolver<'_> {
             name: String::new(),
             size,
             alignment,
+            value: None,
         };
         for it in &listing.frame {
             let kind = if it.is_fixed { ReferenceKind::FixedStack } else { ReferenceKind::Stack };

@@ -61,7 +61,8 @@ impl Resolver<'_> {
             let unsigned = |key| item.get(key)?.as_int()?.try_into().ok();
             let name = item.get("name").map(|name| name.as_str().into_owned()).unwrap_or_default();
             let (size, alignment) = (unsigned("size"), unsigned("alignment"));
-            entries.push(Entry { id, id_span, span: item.span(), name, size, alignment });
+            let value = item.get("value").map(Node::value_span);
+            entries.push(Entry { id, id_span, span: item.span(), name, size, alignment, value });
         }
         entries
     }

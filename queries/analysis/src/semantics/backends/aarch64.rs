@@ -129,7 +129,23 @@ mod tests {
             $x0 = COPY $x8                     ; = 4294967295
             $d0 = MOVID 1, implicit-def $q0_q1
             $x0 = UMOVvi64 $q0, 0              ; = 255
-            $x0 = UMOVvi64 $q1, 0              ; unknown",
+            $x0 = UMOVvi64 $q1, 0              ; unknown
+            undef %0.sub_32:gpr64 = MOVi32imm -1
+            %1:gpr64 = COPY %0                 ; = 4294967295
+            undef %2.dsub0:dd = MOVID 1
+            %3:dd = COPY %2
+            %4:fpr64 = COPY %3.dsub1           ; unknown",
+        );
+    }
+
+    #[test]
+    fn the_registers_of_a_tuple_are_told_apart() {
+        check(
+            "aarch64",
+            "%0:gpr64 = MOVi64imm 1
+            %1:xseqpairsclass = INSERT_SUBREG undef %9:xseqpairsclass, %0, %subreg.subo64
+            %2:gpr64 = COPY %1.sube64          ; unknown
+            %3:gpr64 = COPY %1.subo64          ; = 1",
         );
     }
 }

@@ -33,7 +33,7 @@ pub struct Backend {
     pub clears_above: fn(u32) -> bool,
     /// The opcodes that may write nothing, and then clear nothing either.
     pub may_not_write: &'static [&'static str],
-    /// Whether a register, by its name, only stands for the upper bits of another, so that writes do not list it.
+    /// Whether a register or a subregister index, by its name, only stands for the upper bits of another, so that writes do not list it.
     pub is_phantom: fn(&str) -> bool,
     /// Whether a `COPY` between registers of different widths truncates or extends with zeros.
     pub copies_resize: bool,

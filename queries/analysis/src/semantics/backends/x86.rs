@@ -14,6 +14,9 @@ pub(super) static BACKEND: Backend = Backend {
 
 #[cfg(test)]
 mod tests {
+    use mir_machine::{Context, Function, Target};
+
+    use crate::values::Values;
     use crate::values::tests::check;
 
     #[test]
@@ -31,6 +34,27 @@ mod tests {
             $esi = BSR32rr $esi, $edi, implicit-def dead $eflags
             $rcx = COPY $rsi                   ; unknown",
         );
+    }
+
+    #[test]
+    fn loads_from_the_constant_pool() {
+        let lane = |value: &str, address: &str, source: &str| {
+            let text = format!(
+                "name: f\nconstants:\n  - {{ id: 0, value: '{value}' }}\nbody: |\n  bb.0:
+    %0:vr128 = MOVAPSrm $rip, 1, $noreg, {address}, $noreg :: (load (s128) from {source})
+    %1:gr32 = PEXTRDrri %0, 1\n"
+            );
+            let function = Function::new(text.into(), &Context::new(Target::new("x86_64", "", "")));
+            let def = function.instructions().last().unwrap().operand(0).unwrap();
+            u32::from_str_radix(&Values::new(&function, &|| {}).of(def).unwrap().bits(), 2).ok()
+        };
+        let vector = "<4 x i32> <i32 1, i32 -2, i32 undef, i32 4>";
+        assert_eq!(lane(vector, "%const.0", "constant-pool"), Some(0xffff_fffe));
+        assert_eq!(lane(vector, "%const.0 + 4", "constant-pool"), None);
+        assert_eq!(lane(vector, "%const.0", "got"), None);
+        assert_eq!(lane("<16 x i8> splat (i8 3)", "%const.0", "constant-pool"), Some(0x0303_0303));
+        assert_eq!(lane("<2 x i64> <i64 undef, i64 0>", "%const.0", "constant-pool"), None);
+        assert_eq!(lane("<2 x i32> <i32 1, i32 2>", "%const.0", "constant-pool"), None);
     }
 
     #[test]

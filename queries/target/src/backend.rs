@@ -1,9 +1,10 @@
 //! One back end, and its small lists. Opcodes, registers, classes and subregisters have their own modules.
 
-use std::collections::HashMap;
 use std::sync::RwLock;
 
 use serde::{Deserialize, Serialize};
+
+use rustc_hash::FxHashMap;
 
 use crate::pack::Tables;
 use crate::{Family, Opcode, Release, Standard, Subtarget};
@@ -21,7 +22,7 @@ pub(crate) struct BackendData {
     pub standards: Vec<Option<Standard>>,
     /// By `Standard`.
     pub standard_opcodes: Vec<Option<Opcode>>,
-    subtargets: RwLock<HashMap<[String; 3], Subtarget>>,
+    subtargets: RwLock<FxHashMap<[String; 3], Subtarget>>,
 }
 
 /// A target flag or a target index.

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::{Mutex, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use crate::backend::{Backend, BackendData, Pass};
 use crate::pack::{self, Contents, PackError, Shared};
 use crate::{Subtarget, families, triple};
@@ -24,6 +26,8 @@ struct ReleaseData {
     major: u32,
     basis: Basis,
     backends: Vec<OnceLock<BackendData>>,
+    /// The position of the back end for each way to spell an architecture.
+    by_spelling: FxHashMap<&'static str, usize>,
     shared: OnceLock<Shared>,
 }
 
@@ -91,7 +95,17 @@ impl Release {
 
     fn new(contents: &'static Contents, major: u32, basis: Basis) -> Self {
         let backends = contents.backends.iter().map(|_| OnceLock::new()).collect();
-        Self(Box::leak(Box::new(ReleaseData { contents, major, basis, backends, shared: OnceLock::new() })))
+        let entries = contents.backends.iter().enumerate();
+        let spellings = entries.flat_map(|(index, it)| it.spellings.iter().map(move |arch| (&**arch, index)));
+        let by_spelling = spellings.collect();
+        Self(Box::leak(Box::new(ReleaseData {
+            contents,
+            major,
+            basis,
+            backends,
+            by_spelling,
+            shared: OnceLock::new(),
+        })))
     }
 
     /// The release whose syntax and rules hold.
@@ -139,10 +153,9 @@ impl Release {
 
     /// The back end for a triple or an `-march` name.
     pub fn backend_for(self, triple: &str) -> Option<Backend> {
-        let entries = self.0.contents.backends.iter().enumerate();
-        let spellings =
-            entries.flat_map(|(index, entry)| entry.spellings.iter().map(move |arch| (&**arch, index)));
-        triple::closest_arch(&families::plain_triple(triple).0, spellings).map(|index| self.backend_at(index))
+        let (triple, _) = families::plain_triple(triple);
+        let index = triple::possible_archs(&triple).find_map(|arch| self.0.by_spelling.get(arch));
+        index.map(|&index| self.backend_at(index))
     }
 
     /// The one back end that knows the most of these opcode and register names, if it knows more than half

@@ -50,7 +50,10 @@ pub(crate) fn assemble(
         );
     }
     crate::proposals::name_lines(parts, found.iter_mut().map(|(diagnostic, _)| diagnostic));
-    let whole_file = duplicate_functions(parts).into_iter().chain(target_note(parts, summary));
+    let whole_file = duplicate_functions(parts)
+        .into_iter()
+        .chain(target_note(parts, summary))
+        .chain(releases::check_module(parts, summary));
     found.extend(whole_file.map(|diagnostic| (diagnostic, EVERY_TARGET)));
     found.sort_by_key(|(diagnostic, _)| diagnostic.span.start);
     silence::apply(parts, &mut found);

@@ -1,10 +1,12 @@
 //! What to say when the LLVM in use may not be the user's.
 
 use mir_machine::{Context, Function, Signature, codes as resolving};
+use mir_syntax::stream::DocumentKind;
 use mir_syntax::{Code, Diagnostic, Severity};
 use mir_target::{Basis, Release};
 
 use crate::analysis::check;
+use crate::outline::Part;
 use crate::report::TargetSet;
 use crate::{Summary, codes};
 
@@ -45,6 +47,15 @@ pub(crate) fn import_note<'a>(
         release.version()
     );
     Some(Diagnostic::new(&codes::NO_PACK, first.span, message))
+}
+
+/// What the IR module has that the release does not read.
+pub(crate) fn check_module(parts: &[Part], summary: &Summary) -> Vec<Diagnostic> {
+    let part = parts.iter().find(|part| part.outline.kind == DocumentKind::Module);
+    let Some((part, module)) = part.zip(summary.module.as_deref()) else { return Vec::new() };
+    mir_syntax::releases::check_module(module, summary.release.major())
+        .map(|it| it.shifted(part.start))
+        .collect()
 }
 
 /// Where the user has not fixed the release, tells a function's errors of another one in which it has none.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mir_syntax::ir::{Global, Module};
+use mir_syntax::releases::Rule;
 use mir_target::{Release, Subtarget};
 use rustc_hash::FxHashMap;
 
@@ -49,6 +50,11 @@ impl Context {
 }
 
 impl Function {
+    /// Whether its release has this behaviour.
+    pub fn follows(&self, rule: Rule) -> bool {
+        rule.is_in(self.context.release.major())
+    }
+
     /// The subtarget that it would have in another release.
     pub fn subtarget_in(&self, release: Release) -> Subtarget {
         Context { release, ..self.context.clone() }.subtarget(self.ir())

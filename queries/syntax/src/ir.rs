@@ -105,6 +105,16 @@ impl Module {
         self.triple.map(|span| &self.text[span]).filter(|triple| !triple.is_empty())
     }
 
+    pub(crate) fn first_parameter_attribute(&self, name: &str) -> Option<Span> {
+        self.globals.iter().find_map(|global| {
+            let mut lexer = Lexer::new(&self.text, global.parameters);
+            while lexer.token != Token::End && lexer.word() != name {
+                lexer.advance();
+            }
+            (lexer.token != Token::End).then_some(lexer.span)
+        })
+    }
+
     pub fn datalayout(&self) -> Option<&str> {
         self.datalayout.map(|span| &self.text[span])
     }

@@ -6,7 +6,8 @@
 use std::ops::RangeInclusive;
 
 use crate::body::Body;
-use crate::{Diagnostic, codes};
+use crate::ir::Module;
+use crate::{Diagnostic, Span, codes};
 
 const OPEN: u32 = u32::MAX;
 
@@ -37,8 +38,11 @@ differences! {
     Form {
         BlankAfterComment 20..=OPEN, "a blank after `*/`";
         NegateSignStateWithPc 20..=OPEN, "`negate_ra_sign_state_with_pc`";
+        Captures 20..=OPEN, "the attribute `captures`";
+        PoisonAddress 20..=OPEN, "`poison` as the address of a memory operand";
         SameSign 20..=OPEN, "`samesign`";
         AtomGroup 21..=OPEN, "`atomGroup` and `atomRank`";
+        DeadOnReturn 21..=OPEN, "the attribute `dead_on_return`";
         NoUnsignedSignedWrap 21..=OPEN, "`nusw`";
         OneElementShuffle 0..=21, "a shuffle mask of one element";
         DeactivationSymbol 22..=OPEN, "`deactivation-symbol`";
@@ -54,6 +58,14 @@ differences! {
         SymbolicInlineAsm 23..=OPEN, "words such as `attdialect` and `regdef` as operands of inline assembly";
         VectorCfi 23..=OPEN, "call frame directives for register pairs and vector registers";
     }
+
+    /// Behaviour that only some releases have.
+    Rule {
+        FrameIndexIsLiteral 0..=19, "AMDGPU counts a stack object as a literal";
+        PropertyFields 20..=OPEN, "fields such as `isSSA` can overrule what the body shows";
+        ScalarShuffle 0..=21, "G_SHUFFLE_VECTOR takes and gives scalars too";
+        AlignedSources 22..=OPEN, "AMDGPU wants even registers in sources that could hold a 64-bit literal";
+    }
 }
 
 /// Keys of a function's fields that took another name, with the release that has the new one.
@@ -67,7 +79,18 @@ pub fn renamed_key(name: &str, release: u32) -> Option<&'static str> {
 
 /// The forms of `body` that `release` does not read, each at its first use.
 pub fn check(body: &Body, release: u32) -> impl Iterator<Item = Diagnostic> {
-    body.forms.iter().filter(move |(form, _)| !form.is_in(release)).map(move |&(form, span)| {
+    unread(body.forms.iter().copied(), release)
+}
+
+/// The same for the IR module, whose parameters are looked at only for a release that lacks an attribute.
+pub fn check_module(module: &Module, release: u32) -> impl Iterator<Item = Diagnostic> {
+    let attributes = [(Form::Captures, "captures"), (Form::DeadOnReturn, "dead_on_return")].into_iter();
+    let lacking = attributes.filter(move |(form, _)| !form.is_in(release));
+    unread(lacking.filter_map(|(form, name)| Some((form, module.first_parameter_attribute(name)?))), release)
+}
+
+fn unread(forms: impl Iterator<Item = (Form, Span)>, release: u32) -> impl Iterator<Item = Diagnostic> {
+    forms.filter(move |(form, _)| !form.is_in(release)).map(move |(form, span)| {
         let (first, last) = form.releases().into_inner();
         let history = if release < first {
             format!("that came with LLVM {first}")
@@ -82,7 +105,6 @@ pub fn check(body: &Body, release: u32) -> impl Iterator<Item = Diagnostic> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Span;
     use crate::body::{self, OperandKind};
 
     fn parse(line: &str) -> (String, Body) {
@@ -107,6 +129,8 @@ mod tests {
             ("%0 = COPY /* a */ %1", 20..=23),
             ("%0 = COPY %1 /* a */, %2", 19..=23),
             ("%0 = samesign G_ICMP intpred(eq), %1, %1", 20..=23),
+            ("%0 = G_LOAD %1 :: (load (s32) from `ptr addrspace(1) poison`)", 20..=23),
+            ("%0 = SUBREG_TO_REG %1, 0, %subreg.sub_32", 19..=23),
             ("%0 = nusw inbounds G_PTR_ADD %1, %2", 22..=23),
             ("%0 = G_SHUFFLE_VECTOR %1, %1, shufflemask(0)", 19..=21),
             ("%0 = SUBREG_TO_REG 0, %1, %subreg.sub_32", 19..=22),

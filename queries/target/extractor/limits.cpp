@@ -125,7 +125,8 @@ void writeArchLimits(json::OStream &Out, const Machine &M) {
       if (!Instruction.makeValid())
         return;
       for (auto [Index, Operand] : enumerate(Desc.operands())) {
-        if (!Instruction.isImmediate(Index) || (ByType && Operand.OperandType < MCOI::OPERAND_FIRST_TARGET))
+        // A vector length is a register or an immediate.
+        if (ByType ? Operand.OperandType < MCOI::OPERAND_FIRST_TARGET : !Instruction.isImmediate(Index))
           continue;
         std::pair<unsigned, uint64_t> Key(Operand.OperandType, Desc.TSFlags);
         if (!ByType || !Known.count(Key))

@@ -7,6 +7,7 @@
 #include "llvm/CodeGen/RegisterBankInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetLowering.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
 
 #include <map>
 #include <random>
@@ -79,11 +80,22 @@ const char *booleanName(TargetLowering::BooleanContent Content) {
                                                                       : "Undefined";
 }
 
+/// AArch64 keeps aliases such as `cyclone` out of its table of CPUs.
+std::vector<StringRef> cpusOf(const Machine &M) {
+  std::set<StringRef> Names;
+  for (const SubtargetSubTypeKV &CPU : M.subtarget().getAllProcessorDescriptions())
+    Names.insert(nameOf(CPU));
+  SmallVector<StringRef> WithAliases;
+  if (M.target().getTargetTriple().isAArch64())
+    AArch64::fillValidCPUArchList(WithAliases);
+  Names.insert(WithAliases.begin(), WithAliases.end());
+  return {Names.begin(), Names.end()};
+}
+
 class Prober {
 public:
   Prober(json::OStream &Out, const Machine &First)
-      : Out(Out), Features(First.subtarget().getAllProcessorFeatures()),
-        CPUs(First.subtarget().getAllProcessorDescriptions()) {
+      : Out(Out), Features(First.subtarget().getAllProcessorFeatures()), CPUs(cpusOf(First)) {
     const TargetInstrInfo &Instructions = First.instructions();
     // Before LLVM 22 some standard opcodes ask for a pointer class even where the back end has none.
     unsigned FirstOpcode = LLVM_VERSION_MAJOR >= 22 ? 0 : TargetOpcode::GENERIC_OP_END + 1;
@@ -110,16 +122,13 @@ private:
 
   json::OStream &Out;
   ArrayRef<SubtargetFeatureKV> Features;
-  ArrayRef<SubtargetSubTypeKV> CPUs;
+  std::vector<StringRef> CPUs;
   std::set<unsigned> ClassKeys;
   std::map<unsigned, json::Object> Modes;
 };
 
 void Prober::writeNames() {
-  Out.attributeArray("cpus", [&] {
-    for (const SubtargetSubTypeKV &CPU : CPUs)
-      Out.value(nameOf(CPU));
-  });
+  Out.attribute("cpus", json::Array(CPUs));
   Out.attributeArray("features", [&] {
     for (const SubtargetFeatureKV &Feature : Features) {
       json::Array Implied;
@@ -169,7 +178,7 @@ void Prober::writeSwitches(const Arch &A) {
   std::vector<std::pair<unsigned, Enabled>> Richest;
   Out.attributeArray("cpus", [&] {
     for (auto [Position, CPU] : enumerate(CPUs))
-      if (std::optional<Enabled> On = probe(A, A.TheTriple, nameOf(CPU)))
+      if (std::optional<Enabled> On = probe(A, A.TheTriple, CPU))
         Richest.emplace_back(Position, *On);
   });
   llvm::stable_sort(Richest, [](auto &First, auto &Second) {
@@ -182,8 +191,7 @@ void Prober::writeSwitches(const Arch &A) {
         Out.value(Feature);
         Out.value(On);
         Out.value(CPU);
-        probe(A, A.TheTriple, CPU ? nameOf(CPUs[*CPU]) : "",
-              (On ? "+" : "-") + nameOf(Features[Feature]).str());
+        probe(A, A.TheTriple, CPU ? CPUs[*CPU] : "", (On ? "+" : "-") + nameOf(Features[Feature]).str());
       });
     };
     for (unsigned Feature = 0; Default && Feature < Features.size(); ++Feature) {

@@ -235,6 +235,11 @@ fn trunk_borrows_the_newest_back_ends_and_names_its_gpu_in_the_triple() {
 }
 
 #[test]
+fn a_cpu_may_be_named_by_its_alias() {
+    assert!(subtarget("aarch64", "apple-m1", "").has_feature("sha3"));
+}
+
+#[test]
 fn big_endian_may_be_spelt_after_the_version() {
     for (triple, backend, arch) in [
         ("arm64eb--", "AArch64", "aarch64_be"),
@@ -257,6 +262,7 @@ fn operands_know_their_immediates() {
         ("riscv64", "SLLI", 2, Some((0, 63, 1))),
         ("riscv32", "SLLI", 2, Some((0, 31, 1))),
         ("riscv64", "C_LD", 2, Some((0, 248, 8))),
+        ("riscv64", "PseudoVADD_VV_M1", 4, Some((-1, 31, 1))),
         ("aarch64", "LDPXi", 3, Some((-64, 63, 1))),
         ("thumbv7m", "t2LDRi8", 2, Some((-255, -1, 1))),
         ("x86_64", "ADD32ri", 2, None),

@@ -73,6 +73,35 @@ fn no_release_is_named_where_it_is_fixed_or_none_fits() {
 }
 
 #[test]
+fn each_release_has_its_own_rules() {
+    let with_parameter = |parameter| {
+        let module = format!("--- |\n  define void @f({parameter}) {{ ret void }}\n---\n");
+        in_body("x86_64", "RET64").replace("---\n", &module)
+    };
+    let on_gfx90a =
+        |code| in_body("amdgcn -mcpu=gfx90a", code).replace("body:", "stack: [{ id: 0, size: 4 }]\nbody:");
+    for (text, releases) in [
+        (with_parameter("ptr captures(none) %p"), 20..=22),
+        (with_parameter("ptr %captures"), 19..=22),
+        (on_gfx90a("$sgpr7 = S_ADD_I32 68, %stack.0, implicit-def $scc"), 20..=22),
+        (
+            on_gfx90a("$vgpr0 = V_CVT_I32_F64_e64 0, $vgpr1_vgpr2, 0, 0, implicit $exec, implicit $mode"),
+            19..=21,
+        ),
+        (
+            in_body(
+                "aarch64",
+                "%0:_(s8) = G_IMPLICIT_DEF\n%1:_(<2 x s8>) = G_SHUFFLE_VECTOR %0, %0, shufflemask(0, 1)",
+            ),
+            19..=21,
+        ),
+    ] {
+        let loads = |major: &u32| batch::check(&text, &following(Some(&major.to_string()))).is_empty();
+        assert_eq!(Vec::from_iter((19..=22).filter(loads)), Vec::from_iter(releases), "{text}");
+    }
+}
+
+#[test]
 fn on_trunk_what_may_have_changed_is_a_warning() {
     let code = "%0:newclass = NEW_OPCODE $x99\n%1:gpr = ADDI $x0, 1, 2\n$x10 = COPY %0\nPseudoBR %bb.7";
     check(

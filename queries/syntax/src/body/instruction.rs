@@ -122,7 +122,7 @@ impl Parser<'_> {
             (
                 Some(OperandKind::Register(_)),
                 Some(OperandKind::Immediate(_) | OperandKind::Reference { .. }),
-            ) => {
+            ) if kinds(2).is_none_or(|kind| matches!(kind, OperandKind::Register(_))) => {
                 self.meet(Form::ShortSubregToReg, instruction.opcode);
                 let span = Span::at(instruction.opcode.end);
                 let operand = Operand { span, kind: OperandKind::Immediate(0), has_target_flags: false };

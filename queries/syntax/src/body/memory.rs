@@ -112,6 +112,9 @@ impl Parser<'_> {
                 ),
                 _,
             ) => {
+                if kind == Of::IrConstant && self.spelling().ends_with(" poison`") {
+                    self.meet(Form::PoisonAddress, self.token.span);
+                }
                 operand.base = Some(self.reference(kind)?);
             }
             (_, "stack" | "got" | "jump-table" | "constant-pool" | "unknown-address") => {

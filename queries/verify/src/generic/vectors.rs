@@ -2,6 +2,7 @@
 
 use mir_machine::Instruction;
 use mir_syntax::body::{OperandKind, shuffle_mask};
+use mir_syntax::releases::Rule;
 use mir_target::Standard::{self, *};
 
 use super::{Typed, immediate, operand_at, typed, typed_at, types, wrong_kind};
@@ -96,8 +97,10 @@ fn shuffle(instruction: Instruction) -> Verdict {
         source.ty.element() == result.ty.element(),
         "cannot change the element type",
     )?;
-    source.must_be_vector()?;
-    result.must_be_vector()?;
+    if !instruction.function.follows(Rule::ScalarShuffle) {
+        source.must_be_vector()?;
+        result.must_be_vector()?;
+    }
     let elements = shuffle_mask(&instruction.function.text[elements]);
     let (count, available) = (elements.clone().count(), 2 * source.ty.element_count());
     ensure!(

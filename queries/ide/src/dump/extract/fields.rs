@@ -3,6 +3,7 @@
 use mir_machine::{Function, Properties};
 use mir_syntax::body::ReferenceKind;
 use mir_syntax::dump::{Constant, FrameObject, Listing};
+use mir_syntax::releases::Rule;
 use mir_syntax::schema::STACK_IDS;
 use mir_target::{Family, InstrFlags};
 use rustc_hash::FxHashSet;
@@ -30,7 +31,7 @@ pub(super) fn write(function: &Function, listing: &Listing, notes: &mut Notes) -
     for (key, property) in
         [("noPhis", Properties::NO_PHIS), ("isSSA", Properties::SSA), ("noVRegs", Properties::NO_VREGS)]
     {
-        if !function.has(property) && function.context.release.major() >= 20 {
+        if !function.has(property) && function.follows(Rule::PropertyFields) {
             fields += &format!("{key}: false\n");
         }
     }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use mir_machine::{Instruction, Operand};
 use mir_syntax::body::ReferenceKind;
+use mir_syntax::releases::Rule;
 use mir_target::{InstrDesc, OperandInfo, OperandType};
 use smallvec::SmallVec;
 
@@ -128,7 +129,8 @@ fn is_surely_literal(operand: Operand) -> bool {
     const MAGNITUDES: [f64; 4] = [0.5, 1.0, 2.0, 4.0];
     const SMALL: RangeInclusive<i64> = -16..=64;
     let Some(value) = operand.immediate() else {
-        return operand.reference_kind() == Some(ReferenceKind::Global);
+        return operand.reference_kind() == Some(ReferenceKind::Global)
+            || operand.is_frame_index() && operand.function.follows(Rule::FrameIndexIsLiteral);
     };
     let is_double =
         MAGNITUDES.contains(&f64::from_bits(value as u64).abs()) || value == 0x3fc4_5f30_6dc9_c882;

@@ -1,7 +1,8 @@
 //! The register files: copies between them, and the even alignment of vector tuples.
 
 use mir_machine::{Instruction, Operand, Properties, Register};
-use mir_target::{InstrDesc, RegClass, Subtarget};
+use mir_syntax::releases::Rule;
+use mir_target::{InstrDesc, OperandType, RegClass, Subtarget};
 
 use super::Encoding;
 use crate::standard::leading;
@@ -62,7 +63,11 @@ pub(super) fn check_alignment(instruction: Instruction, desc: InstrDesc, encodin
     for (operand, info) in
         instruction.operands().zip(desc.operands()).filter(|(operand, _)| is_vector(*operand))
     {
-        let is_tuple = info.class().is_some() && operand.size().is_some_and(|size| size > 32);
+        let is_checked = instruction.function.follows(Rule::AlignedSources)
+            || info.operand_type() == OperandType::Register
+            || !info.accepts_literal()
+            || name.starts_with("V_PK_");
+        let is_tuple = is_checked && info.class().is_some() && operand.size().is_some_and(|size| size > 32);
         let may_be_odd = (is_tuple || pairs_anyway == Some(operand.position())) && may_start_odd(operand);
         ensure!(
             !may_be_odd,

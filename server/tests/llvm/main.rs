@@ -4,6 +4,7 @@ mod compile;
 mod conformance;
 mod dumps;
 mod facts;
+mod import;
 mod instructions;
 mod programs;
 mod rewrites;

@@ -69,7 +69,12 @@ impl Import<'_> {
         let mut command = Command::new(self.compiler);
         command.args(self.flags(&["--cxxflags"])?).args(["-O1", "-w"]);
         command.arg(folder.join("main.cpp")).arg("-o").arg(&program);
-        command.args(self.flags(&["--ldflags", "--libs", "--system-libs", "all-targets", "globalisel"])?);
+        // Not `all-targets`, which has libraries that a tree built only for llc lacks.
+        let backends = self.ask(&["--targets-built"])?.to_lowercase();
+        let components: Vec<_> = backends.split_whitespace().map(|name| format!("{name}codegen")).collect();
+        let mut linking = vec!["--ldflags", "--libs", "--system-libs", "globalisel"];
+        linking.extend(components.iter().map(String::as_str));
+        command.args(self.flags(&linking)?);
         command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(self.folder("--libdir")?);
         let advice = "cannot build the extractor, which needs a C++ compiler (see --compiler) and LLVM's headers and libraries";
         printed(&mut command).context(advice)?;

@@ -27,11 +27,12 @@ mir_syntax::codes! {
     ///
     /// The CPU and its features stay unknown. llc would use the machine's own target for this file.
     INFERRED_TARGET = Hint "inferred-target";
-    /// The file is for an LLVM that has no pack, such as trunk, so errors that depend on the release are warnings.
+    /// The file is for an LLVM that is not built in, such as trunk, so errors that depend on the release are warnings.
     ///
     /// The back ends of the nearest release stand in, and an instruction that does not fit them gives no facts
-    /// and no rewrites. `mir-lsp target import --llvm-config PATH` takes the back ends of your own build.
-    NO_PACK = Hint "no-pack";
+    /// and no rewrites. `mir-lsp target import --llvm-config PATH` takes the back ends of your own build. After
+    /// that, only errors about keywords, fields, generic types and a back end's own rules stay warnings.
+    UNKNOWN_RELEASE = Hint "unknown-release";
     /// A RUN line expects llc to succeed, but llc cannot load the file for that line's target.
     ///
     /// This is reported only where the failure looks intended: the line sends llc's errors to FileCheck, or

@@ -58,12 +58,13 @@ pub(crate) fn assemble(
     found.sort_by_key(|(diagnostic, _)| diagnostic.span.start);
     silence::apply(parts, &mut found);
 
-    let is_certain = |it: &Diagnostic| is_refusal(it) && !releases::is_doubtful(it.code, summary.release);
+    let is_certain = |it: &Diagnostic| is_refusal(it) && !is_doubtful(it, parts, summary);
     let errors = found.iter().filter(|(diagnostic, _)| is_certain(diagnostic));
     let refused = errors.fold(0, |refused, (_, targets)| refused | targets);
+    let first_doubtful = found.iter().find(|(diagnostic, _)| is_doubtful(diagnostic, parts, summary));
     let mut lints: Vec<Found> = (test_lines::runs_that_cannot_load(parts, summary, refused).into_iter())
         .chain(test_lines::unused_prefixes(parts, reports))
-        .chain(releases::import_note(found.iter().map(|(diagnostic, _)| diagnostic), summary.release))
+        .chain(first_doubtful.map(|(first, _)| releases::doubt_note(first, summary.release)))
         .map(|diagnostic| (diagnostic, EVERY_TARGET))
         .collect();
     lints.sort_by_key(|(diagnostic, _)| diagnostic.span.start);
@@ -92,7 +93,7 @@ fn finding(
     settings: &Settings,
 ) -> Option<Finding> {
     let mut severity = settings.severity(diagnostic.code)?;
-    if releases::is_doubtful(diagnostic.code, summary.release) {
+    if is_doubtful(&diagnostic, parts, summary) {
         if !settings.levels.contains_key(diagnostic.code.name) {
             severity = Severity::Warning;
         }
@@ -115,6 +116,12 @@ fn finding(
 /// Whether llc refuses a file for this.
 fn is_refusal(diagnostic: &Diagnostic) -> bool {
     diagnostic.code.severity == Severity::Error && diagnostic.code != &codes::INTERNAL_ERROR
+}
+
+fn is_doubtful(diagnostic: &Diagnostic, parts: &[Part], summary: &Summary) -> bool {
+    let (Span { start, end }, part) = (diagnostic.span, part_at(parts, diagnostic.span.start));
+    let written = part.text.get((start - part.start) as usize..(end - part.start) as usize);
+    releases::is_doubtful(diagnostic, written.unwrap_or_default(), summary.release)
 }
 
 fn part_at<'a>(parts: &[Part<'a>], offset: u32) -> Part<'a> {

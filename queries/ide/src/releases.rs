@@ -1,9 +1,11 @@
 //! What to say when the LLVM in use may not be the user's.
 
 use mir_machine::{Context, Function, Signature, codes as resolving};
+use mir_syntax::codes::{INVALID_VALUE, OTHER_RELEASE, SYNTAX, UNKNOWN_KEY};
 use mir_syntax::stream::DocumentKind;
 use mir_syntax::{Code, Diagnostic, Severity};
 use mir_target::{Basis, Release};
+use mir_verify::codes::{OPERAND_CLASS, OPERAND_COUNT};
 
 use crate::analysis::check;
 use crate::outline::Part;
@@ -26,27 +28,39 @@ const TIMELESS: [&str; 12] = [
     "yaml",
 ];
 
+/// The errors that rest on what changes often and what no import can tell.
+const BEYOND_PACKS: [&str; 5] =
+    ["generic-type", "invalid-value", "other-release", "target-rule", "unknown-key"];
+
 /// In bytes. A larger function is checked for another release only if its first error points there.
 const LARGEST_TRIED_BLINDLY: usize = 32 << 10;
 
-/// Whether `release` only stands in for the user's LLVM, which may well not report this.
-pub(crate) fn is_doubtful(code: &Code, release: Release) -> bool {
-    release.basis() == Basis::StandIn && code.severity == Severity::Error && !TIMELESS.contains(&code.name)
+/// Whether the user's LLVM, of which we know only a part, may well not report this. `written` is the text at it.
+pub(crate) fn is_doubtful(finding: &Diagnostic, written: &str, release: Release) -> bool {
+    let code = finding.code;
+    // It may be a keyword that we have not heard of.
+    let is_strange_word =
+        || code == &SYNTAX && written.trim_start_matches('!').starts_with(char::is_alphabetic);
+    code.severity == Severity::Error
+        && match release.basis() {
+            Basis::StandIn => !TIMELESS.contains(&code.name) || is_strange_word(),
+            _ => release.is_import_of_trunk() && (BEYOND_PACKS.contains(&code.name) || is_strange_word()),
+        }
 }
 
 /// The one note that explains a file's doubtful errors, at the first of them.
-pub(crate) fn import_note<'a>(
-    mut found: impl Iterator<Item = &'a Diagnostic>,
-    release: Release,
-) -> Option<Diagnostic> {
-    let first = found.find(|it| is_doubtful(it.code, release))?;
-    let message = format!(
-        "this file is for LLVM {} but is checked with the back ends of {}, so errors that depend on the \
-         release are warnings; `mir-lsp target import --llvm-config PATH` takes those of your own build",
-        release.major(),
-        release.version()
-    );
-    Some(Diagnostic::new(&codes::NO_PACK, first.span, message))
+pub(crate) fn doubt_note(first: &Diagnostic, release: Release) -> Diagnostic {
+    let (major, version) = (release.major(), release.version());
+    let message = match release.basis() {
+        Basis::StandIn => format!(
+            "this file is for LLVM {major} but is checked with the back ends of {version}, so errors that depend \
+             on the release are warnings; `mir-lsp target import --llvm-config PATH` takes those of your own build"
+        ),
+        _ => format!(
+            "LLVM {version} may have syntax and rules that mir-lsp lacks, so errors about those are warnings"
+        ),
+    };
+    Diagnostic::new(&codes::UNKNOWN_RELEASE, first.span, message)
 }
 
 /// What the IR module has that the release does not read.
@@ -98,8 +112,6 @@ pub(crate) fn name_fitting_release(
 
 /// Whether `other` differs in what `error` is about, if a look-up can tell. That spares most slips a second check.
 fn differs_at(error: &Diagnostic, function: &Function, other: Release) -> Option<bool> {
-    use mir_syntax::codes::{INVALID_VALUE, OTHER_RELEASE, UNKNOWN_KEY};
-    use mir_verify::codes::{OPERAND_CLASS, OPERAND_COUNT};
     let is = |codes: &[&Code]| codes.contains(&error.code);
     if is(&[&OTHER_RELEASE, &UNKNOWN_KEY, &INVALID_VALUE]) {
         return Some(true);

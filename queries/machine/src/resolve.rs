@@ -163,7 +163,11 @@ impl Resolver<'_> {
     /// Returns the function's live-ins.
     fn read_fields(&mut self, root: Node) -> Vec<(PhysReg, Option<VirtualId>)> {
         let back_end = (!self.subtarget.is_generic()).then(|| self.subtarget.name());
-        self.diagnostics.extend(schema::validate(root, back_end, self.context.release.major()));
+        let mut faults = schema::validate(root, back_end, self.context.release.major());
+        faults.retain(|fault| {
+            !releases::is_imported_key(fault, root.get("machineFunctionInfo"), self.subtarget)
+        });
+        self.diagnostics.extend(faults);
         self.check_function_name(root);
         self.read_tables(root);
         self.check_fields(root);

@@ -118,6 +118,13 @@ impl Release {
         self.0.basis
     }
 
+    /// Whether it was imported from a build that is later than the built-in releases, or lies between two.
+    pub fn is_import_of_trunk(self) -> bool {
+        let [.., newest] = Self::MAJORS;
+        self.basis() == Basis::Imported
+            && (self.major() > newest || self.version().split('.').nth(1) == Some("0"))
+    }
+
     /// The LLVM that the pack was made from, such as `22.1.8`.
     pub fn version(self) -> &'static str {
         &self.0.contents.version

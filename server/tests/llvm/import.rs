@@ -42,7 +42,10 @@ fn reproduces(major: u32, flags: &str) {
     import(folder.path(), &format!("--llvm-config llvm-config-{major} --output made.pack {flags}"));
     let built_in = format!("{}/../queries/target/packs/llvm-{major}.pack", env!("CARGO_MANIFEST_DIR"));
     let is_same = fs::read(folder.path().join("made.pack")).unwrap() == fs::read(built_in).unwrap();
-    assert!(is_same, "the pack differs; `queries/target/packs/regenerate llvm-config-{major}` writes it anew");
+    assert!(
+        is_same,
+        "the pack differs; `queries/target/packs/regenerate llvm-config-{major}` writes it anew"
+    );
 }
 
 #[test]
@@ -69,18 +72,21 @@ fn an_out_of_tree_back_end_gets_errors_operand_names_and_definitions() {
         assert!(hover.contains(signature), "{hover}");
         let place = client.request("textDocument/definition", client.at(line, 12));
         assert_eq!(place["uri"], Url::from_file_path(&description).unwrap().as_str());
-        assert_eq!(place["range"]["start"]["line"], records.lines().position(|it| it.starts_with(record)).unwrap());
+        assert_eq!(
+            place["range"]["start"]["line"],
+            records.lines().position(|it| it.starts_with(record)).unwrap()
+        );
     }
 }
 
 /// Lays `import/` out as a back end of llvm-project, and returns its `.td` file.
 fn build_toy(root: &Path) -> PathBuf {
-    for folder in ["llvm/lib/Target", "build/llvm/Config"] {
+    for folder in ["llvm/lib/Target", "build"] {
         fs::create_dir_all(root.join(folder)).unwrap();
     }
-    symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm/import"), root.join("llvm/lib/Target/Toy")).unwrap();
+    symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm/import"), root.join("llvm/lib/Target/Toy"))
+        .unwrap();
     symlink("/usr/lib/llvm-22/include", root.join("llvm/include")).unwrap();
-    fs::write(root.join("build/llvm/Config/Targets.def"), "LLVM_TARGET(Toy)\n#undef LLVM_TARGET\n").unwrap();
     let description = root.join("llvm/lib/Target/Toy/Toy.td");
     for part in ["register-info", "instr-info", "subtarget"] {
         let options = ["-Illvm/include", &format!("--gen-{part}"), "-o", &format!("build/{part}.inc")];
@@ -93,7 +99,12 @@ fn build_toy(root: &Path) -> PathBuf {
 /// Returns what it says of its progress.
 fn import(folder: &Path, flags: &str) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mir-lsp"));
-    let output = command.args(["target", "import"]).args(flags.split_whitespace()).current_dir(folder).output().unwrap();
+    let output = command
+        .args(["target", "import"])
+        .args(flags.split_whitespace())
+        .current_dir(folder)
+        .output()
+        .unwrap();
     let messages = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{messages}");
     messages

@@ -1,6 +1,7 @@
 //! Files that are written for another LLVM than the one in use.
 
 use expect_test::{Expect, expect};
+use mir_target::Release;
 
 use super::{changed_lines, in_body};
 use crate::{Settings, batch, fix};
@@ -109,13 +110,19 @@ fn on_trunk_what_may_have_changed_is_a_warning() {
         Some("trunk"),
         expect![[r#"
         warning unknown-class: RISCV has no register class or bank `newclass`
-        hint no-pack: this file is for LLVM 23 but is checked with the back ends of 22.1.8, so errors that depend on the release are warnings; `mir-lsp target import --llvm-config PATH` takes those of your own build
+        hint unknown-release: this file is for LLVM 23 but is checked with the back ends of 22.1.8, so errors that depend on the release are warnings; `mir-lsp target import --llvm-config PATH` takes those of your own build
         warning unknown-opcode: RISCV has no opcode `NEW_OPCODE`
         warning unknown-register: RISCV has no register `x99`
         warning other-release: the operands are not those of `ADDI` in LLVM 22.1.8
         error undefined-reference: the function has no block `%bb.7`
     "#]],
     );
+}
+
+#[test]
+fn on_trunk_a_strange_word_may_be_a_new_keyword() {
+    let code = "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s32) = newflag G_ADD %0, %0\n%2:_(s32) = G_ADD %0 %0";
+    check(&in_body("riscv64", code), Some("trunk"), expect![[""]]);
 }
 
 #[test]
@@ -134,6 +141,38 @@ fn on_trunk_a_misfit_is_not_rewritten() {
     };
     assert!(is_rewritten(code));
     assert!(!is_rewritten(&code.replace("A2_tfrsi 1", "A2_tfrsi 1, 8")));
+}
+
+/// The pack of one release under the version of another, as a fork or trunk would give it.
+fn imported(pack_of: u32, version: &str) -> Settings {
+    let mut bytes =
+        std::fs::read(format!("{}/../target/packs/llvm-{pack_of}.pack", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    // After a header of 16 bytes, which ends in the checksum: the major version, a length and the full version.
+    bytes[16] = version[..2].parse().unwrap();
+    bytes[18..24].copy_from_slice(version.as_bytes());
+    let checksum = crc32fast::hash(&bytes[16..]);
+    bytes[12..16].copy_from_slice(&checksum.to_le_bytes());
+    Settings { local_release: Some(Release::from_pack(bytes).unwrap()), ..Settings::default() }
+}
+
+#[test]
+fn an_import_brings_its_own_function_info() {
+    let text = with_fields("aarch64", "machineFunctionInfo: { stackSizeSVE: 16, stackSizeXYZ: 1 }");
+    let found = batch::check(&text, &imported(21, "20.1.0"));
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &text[it.diagnostic.span.range()])), ["stackSizeXYZ"]);
+}
+
+#[test]
+fn an_import_of_trunk_settles_names_but_not_syntax() {
+    let text = in_body("riscv64", "$x10 = NEW_OPCODE").replace("body:", "newKey: 1\nbody:");
+    for version in ["23.1.0", "21.0.0"] {
+        let found = batch::check(&text, &imported(21, version));
+        let found = found.iter().map(|it| format!("{} {}", it.severity.name(), it.diagnostic.code.name));
+        assert_eq!(
+            Vec::from_iter(found),
+            ["warning unknown-key", "hint unknown-release", "error unknown-opcode"]
+        );
+    }
 }
 
 #[test]

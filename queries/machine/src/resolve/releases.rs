@@ -3,8 +3,9 @@
 
 use mir_syntax::body::Type;
 use mir_syntax::releases::{self, Form};
+use mir_syntax::yaml::Node;
 use mir_syntax::{Diagnostic, codes};
-use mir_target::{Basis, InstrDesc, InstrFlags, OperandType};
+use mir_target::{Basis, InstrDesc, InstrFlags, OperandType, Subtarget};
 
 use crate::{Function, Instruction, Operand};
 
@@ -28,6 +29,16 @@ pub(super) fn check(function: &mut Function) {
             function.opcodes[id].broken = true;
         }
     }
+}
+
+/// Whether `finding` refuses a key of `machineFunctionInfo` that an imported back end has added.
+pub(super) fn is_imported_key(finding: &Diagnostic, info: Option<Node>, subtarget: Subtarget) -> bool {
+    let has_key = |info: Node, path: &String| {
+        path.split('.').try_fold(info, Node::get).is_some_and(|entry| entry.key_span() == finding.span)
+    };
+    subtarget.release().basis() == Basis::Imported
+        && finding.code == &codes::UNKNOWN_KEY
+        && info.is_some_and(|info| subtarget.function_info_keys().iter().any(|path| has_key(info, path)))
 }
 
 /// The analyses take a float of 16 bits for a `half`.

@@ -122,7 +122,15 @@ fn on_trunk_what_may_have_changed_is_a_warning() {
 #[test]
 fn on_trunk_a_strange_word_may_be_a_new_keyword() {
     let code = "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s32) = newflag G_ADD %0, %0\n%2:_(s32) = G_ADD %0 %0";
-    check(&in_body("riscv64", code), Some("trunk"), expect![[""]]);
+    check(
+        &in_body("riscv64", code),
+        Some("trunk"),
+        expect![[r#"
+        warning syntax: `G_ADD` is not a register flag
+        hint unknown-release: this file is for LLVM 23 but is checked with the back ends of 22.1.8, so errors that depend on the release are warnings; `mir-lsp target import --llvm-config PATH` takes those of your own build
+        error syntax: expected `,`, found `%0`
+    "#]],
+    );
 }
 
 #[test]

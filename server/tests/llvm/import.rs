@@ -66,7 +66,7 @@ fn an_out_of_tree_back_end_gets_errors_operand_names_and_definitions() {
     let records = fs::read_to_string(&description).unwrap();
     for (line, signature, record) in [
         (5, "result: words = BLENDrr left: words, right: words", "defm BLEND"),
-        (6, "loaded: words = FETCH from.base: words, from.displacement: imm", "def FETCH"),
+        (6, "loaded: words = FETCH from.base: words, from.displacement: operand", "def FETCH"),
     ] {
         let hover = client.hover(line, 12).to_string();
         assert!(hover.contains(signature), "{hover}");

@@ -110,6 +110,7 @@ impl Function {
         releases::mark_bfloats(&mut function);
         if let Some(listing) = &listing {
             function.properties = dump::properties(&function.text, listing);
+            dump::distrust_if_damaged(&mut function);
             return function;
         }
         missing_classes::offer_fixes(&mut function);

@@ -71,17 +71,19 @@ pub fn is_dump(text: &str) -> bool {
 
 pub fn sections(text: &str) -> Vec<Section> {
     let mut sections: Vec<Section> = Vec::new();
-    let mut latest: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut latest: FxHashMap<Cow<str>, usize> = FxHashMap::default();
     let footers = memmem::Finder::new(FOOTER);
     let mut headers = headers(text).peekable();
     while let Some(header) = headers.next() {
         let rest = &text[header + HEADER.len()..line_end(text, header)];
-        let function = rest.rsplit_once(':').map_or(rest, |(name, _)| name);
-        let name = Span::new(0, function.len()).shifted((header + HEADER.len()) as u32);
+        let written = rest.rsplit_once(':').map_or(rest, |(name, _)| name);
+        let function = without_colours(written);
+        let name = Span::new(0, written.len()).shifted((header + HEADER.len()) as u32);
         let limit = headers.peek().map_or(text.len(), |&next| line_start(text, next));
         let mut ends = footers.find_iter(&text.as_bytes()[header..limit]).map(|at| header + at);
         let is_own = |at: &usize| {
-            let rest = text[at + FOOTER.len()..].strip_prefix(function);
+            let line = without_colours(&text[at + FOOTER.len()..line_end(text, *at)]);
+            let rest = line.strip_prefix(&*function);
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         // A second end shows that two compilers wrote at once, and so that some lines are the other's.
@@ -89,7 +91,7 @@ pub fn sections(text: &str) -> Vec<Section> {
         let floor = sections.last().map_or(0, |last| last.span.end as usize);
         let (start, banner) = banner_before(text, floor, line_start(text, header));
         let end = footer.map_or_else(|| next_line(text, header), |footer| next_line(text, footer));
-        let previous = latest.get(function).copied();
+        let previous = latest.get(&function).copied();
         let is_changed = previous.is_none_or(|previous| {
             let Section { name: old_name, span: old, .. } = sections[previous];
             differs(
@@ -98,7 +100,7 @@ pub fn sections(text: &str) -> Vec<Section> {
             )
         });
         if footer.is_some() {
-            latest.insert(function, sections.len());
+            latest.insert(function.clone(), sections.len());
         }
         let (span, is_whole) = (Span::new(start, end), footer.is_some());
         sections.push(Section {
@@ -193,9 +195,21 @@ fn code(section: &str, line: Span, is_diff: bool) -> Option<Span> {
     rest = after_index.strip_prefix('\t').unwrap_or(after_index);
     let start = line.end as usize - rest.len();
     let rest = trim_colours(rest);
-    let is_code =
-        rest.starts_with("  ") || UNINDENTED.iter().any(|known| skip_colours(rest).starts_with(known));
+    let is_code = (rest.starts_with("  ") && !is_quoted_source(rest))
+        || UNINDENTED.iter().any(|known| skip_colours(rest).starts_with(known))
+        || defines_register(rest);
     is_code.then(|| Span::new(start, start + rest.len()))
+}
+
+/// `  12 | int x;`, as compilers print it below a warning.
+fn is_quoted_source(line: &str) -> bool {
+    line.trim_start_matches(|it: char| it == ' ' || it.is_ascii_digit()).starts_with('|')
+}
+
+/// Other output can break a line in two. To pass over a definition would make facts false.
+fn defines_register(line: &str) -> bool {
+    let result = line.split_once(" = ").and_then(|(before, _)| before.rsplit(' ').next());
+    result.is_some_and(|it| it.contains(['%', '$'])) || line.contains("-def ") || line.contains("<regmask")
 }
 
 fn differs(old: &str, new: &str) -> bool {

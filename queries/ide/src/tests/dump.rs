@@ -211,6 +211,21 @@ fn the_verifiers_entries_land_on_their_instructions() {
 }
 
 #[test]
+fn a_line_that_other_output_breaks_leaves_no_stale_fact() {
+    const WRITE: &str = "  renamable $x10 = ADDI $x11, 12345";
+    for at in 0..WRITE.len() {
+        let (head, tail) = WRITE.split_at(at);
+        let lines = format!("bb.0:\n  $x10 = ADDI $x0, 7\n{head}[1/2] Building\n{tail}\n  $x12 = COPY $x10");
+        let text = MODULE.to_owned() + &section("isel", "", &lines);
+        let claims = Dump::new(&text).map(&Settings::default(), |_, analysis| {
+            let copy = analysis.function.instructions().last().unwrap().defs().next().unwrap();
+            analysis.values(&|| {}).of(copy).is_some_and(|value| value.bits().contains('0'))
+        });
+        assert_eq!(claims, [Ok(false)], "{lines}");
+    }
+}
+
+#[test]
 fn an_unknown_mask_preserves_nothing() {
     let text =
         MODULE.to_owned() + &section("isel", "IsSSA", "bb.0:\n  PseudoCALL @g, <regmask $x9 and 1 more...>");

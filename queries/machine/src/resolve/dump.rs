@@ -6,7 +6,7 @@ use mir_syntax::dump::Listing;
 use mir_target::PhysReg;
 
 use super::Resolver;
-use crate::{Entry, Properties, Referent, Register, VirtualId};
+use crate::{Entry, Function, Properties, Referent, Register, VirtualId};
 
 const PROPERTIES: [(&str, Properties); 9] = [
     ("IsSSA", Properties::SSA),
@@ -26,6 +26,13 @@ pub(super) fn properties(text: &str, listing: &Listing) -> Properties {
         .filter_map(|name| PROPERTIES.iter().find(|(known, _)| *known == name))
         .map(|&(_, flag)| flag)
         .collect()
+}
+
+/// LLVM prints no line that cannot be parsed. Other output has broken into it, and its rest is lost.
+pub(super) fn distrust_if_damaged(function: &mut Function) {
+    if function.body.instructions.iter().any(|instruction| instruction.broken) {
+        function.opcodes.iter_mut().for_each(|opcode| opcode.broken = true);
+    }
 }
 
 impl Resolver<'_> {

@@ -83,7 +83,7 @@ impl Listing {
         let line = text[span].trim();
         if let Some(rest) = line.strip_prefix(HEADER) {
             let (name, properties) = rest.rsplit_once(':')?;
-            (self.name, self.properties) = (place(name), place(properties));
+            (self.name, self.properties) = (place(name.trim()), place(properties));
             return Some(());
         }
         let (label, rest) = line.split_once(':')?;

@@ -99,6 +99,18 @@ fn reads_debug_labels_located_bundles_and_odd_block_names() {
 }
 
 #[test]
+fn other_output_is_passed_over_but_no_definition_is() {
+    let lines =
+        "bb.0:\na.c:3:5: warning: x = 1\n    3 |   int x;\n      |       ^\n  A\n[1/2] Building  $eax = B";
+    let section: &str = &print("\x1b[1mf\x1b[0m", lines);
+    let code: Vec<_> = code_lines(section).map(|line| &section[line]).collect();
+    assert_eq!(code[1..code.len() - 1], ["bb.0:", "  A", "[1/2] Building  $eax = B"]);
+    assert_eq!(&section[Listing::parse(section, &mut Vec::new()).name], "f");
+    let [found] = &sections(section)[..] else { panic!("not one section") };
+    assert_eq!((&*found.function, found.is_whole), ("f", true));
+}
+
+#[test]
 fn prints_that_run_into_each_other_are_not_whole() {
     let outer = print("f", &format!("bb.0:\n{}", print("g", "bb.0:\n  OF_G\n  OF_F")));
     let text = outer + &print("f", "bb.0:") + &print("f", "bb.0:").replace("function f.", "function f2.");

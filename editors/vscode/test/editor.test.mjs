@@ -52,21 +52,26 @@ test("a slip gets a diagnostic", async () => {
 test("hovers show lanes and bits", async () => {
   await code.open("lanes.mir");
   await code.hover(15, 6, LOW_BYTE);
-  await code.hover(16, 6, /0xcf[^]*0x3f/);
-  await code.screenshot("hover");
+  // A hover gets a quarter of the window's height.
+  const size = code.page.viewportSize();
+  await code.page.setViewportSize({ ...size, height: 1800 });
+  const hoverTuple = () => code.hover(16, 6, /0xcf[^]*0x3f[^]*undef %1/);
+  await hoverTuple();
+  await code.screenshot("hover", hoverTuple);
+  await code.page.setViewportSize(size);
 });
 
 test("inlay hints show, and the server takes every setting without a restart", async () => {
   const declared = Object.entries(manifest.contributes.configuration.properties);
   const chosen = declared.map(([key, it]) => [key, it.type === "boolean" ? false : it.default]);
   await code.open("lanes.mir");
-  await code.shows(EDITOR, /src0_modifiers/);
+  await code.shows(EDITOR, /16 to 287/);
   await code.screenshot("hints");
   setMachineSettings(Object.fromEntries(chosen));
-  await eventually(async () => assert.doesNotMatch(await code.text(EDITOR), /src0_modifiers/));
+  await eventually(async () => assert.doesNotMatch(await code.text(EDITOR), /16 to 287/));
   assert.equal(await code.text(TOASTS), "");
   setMachineSettings({});
-  await code.shows(EDITOR, /src0_modifiers/);
+  await code.shows(EDITOR, /16 to 287/);
 });
 
 test("an opcode completes with its operands", async () => {
@@ -129,9 +134,10 @@ test("the graph greys what never runs, jumps on a click and follows edits", asyn
   await code.shows(STATUS, /Ln 46, Col 3/);
   await showsLabels(".current", ["bb.4.exit"]);
 
+  // The loop leaves at most 1, which is always below 90.
   await code.goTo(36, 32);
   await type("9");
-  await showsLabels(".never", []);
+  await showsLabels(".never", ["bb.4.exit"]);
 });
 
 test("a name like HTML or a link stays text in a hover", async () => {

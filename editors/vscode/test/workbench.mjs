@@ -60,6 +60,12 @@ export async function eventually(attempt) {
   }
 }
 
+/** For keys that are lost if the focus moves. A new try drops the one under way, so each gets more time. */
+async function insistently(attempt) {
+  let timeout = 1500;
+  return eventually(() => attempt({ timeout: (timeout *= 2) }));
+}
+
 export class Workbench {
   home = fs.mkdtempSync(path.join(os.tmpdir(), "mir-vscode-"));
   folder = path.join(this.home, "tests d'été");
@@ -138,8 +144,16 @@ export class Workbench {
   }
 
   async command(title) {
-    await this.page.keyboard.press("F1");
+    await this.prompt("F1");
     await this.pick(title, `>${title}`);
+  }
+
+  /** Opens the quick input with `key`. */
+  async prompt(key) {
+    await insistently(async (limit) => {
+      await this.page.keyboard.press(key);
+      await this.page.locator(".quick-input-box input:focus").waitFor(limit);
+    });
   }
 
   /** Chooses the entry of the open quick pick that starts with `label`. */
@@ -156,7 +170,7 @@ export class Workbench {
   }
 
   async open(name) {
-    await this.page.keyboard.press("Control+p");
+    await this.prompt("Control+p");
     await this.pick(name);
     await this.page.locator(".tab.active").filter({ hasText: name }).waitFor();
     await this.shows(".statusbar", /· LLVM \d/);
@@ -175,24 +189,26 @@ export class Workbench {
   }
 
   async goTo(line, column = 1) {
-    await this.page.keyboard.press("Control+g");
-    await this.page.locator(".quick-input-box input").fill(`:${line}:${column}`);
-    await this.page.keyboard.press("Enter");
-    await this.shows(".statusbar", new RegExp(`Ln ${line}, Col ${column}\\b`));
+    const place = new RegExp(`Ln ${line}, Col ${column}\\b`);
+    await insistently(async (limit) => {
+      await this.page.keyboard.press("Escape");
+      await this.page.locator(".tab.active .label-name").first().click(limit);
+      await this.page.keyboard.press("Control+g");
+      await this.page.locator(".quick-input-box input").fill(`:${line}:${column}`, limit);
+      await this.page.keyboard.press("Enter");
+      await this.page.locator(".statusbar-item", { hasText: place }).waitFor(limit);
+    });
   }
 
   /** The first hovers may come before the server has the file. */
   async hover(line, column, expected) {
     await this.goTo(line, column);
-    // Asking again drops the hover that is under way, so a slow machine gets longer each time.
-    let timeout = 1500;
-    return eventually(async () => {
-      timeout *= 2;
+    return insistently(async (limit) => {
       await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("Control+k");
       await this.page.keyboard.press("Control+i");
       const hover = this.page.locator(".monaco-hover:visible").filter({ hasText: expected }).first();
-      await hover.waitFor({ timeout });
+      await hover.waitFor(limit);
       return hover;
     });
   }
@@ -206,12 +222,16 @@ export class Workbench {
     await eventually(async () => assert.match(await this.text(selector), pattern));
   }
 
-  /** Saves a picture in a light and a dark theme, if SCREENSHOTS names a folder. */
-  async screenshot(name) {
+  /** Saves a picture in a light and a dark theme, if SCREENSHOTS names a folder. A new theme closes hovers. */
+  async screenshot(name, reopen) {
     for (const colorScheme of process.env.SCREENSHOTS ? ["dark", "light"] : []) {
       await this.page.emulateMedia({ colorScheme });
       await this.page.locator(`.monaco-workbench.${colorScheme === "dark" ? "vs-dark" : "vs"}`).waitFor();
       await sleep(2000);
+      if (reopen) {
+        await reopen();
+        await sleep(2000);
+      }
       await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) });
     }
   }

@@ -23,6 +23,7 @@ const QUIET_SETTINGS = {
   "git.enabled": false,
   "terminal.integrated.gpuAcceleration": "off",
   "editor.minimap.enabled": false,
+  "editor.hover.above": false,
   "editor.cursorBlinking": "solid",
   "editor.fontFamily": "DejaVu Sans Mono, monospace",
   "files.autoSave": "off",

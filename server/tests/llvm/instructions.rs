@@ -4,6 +4,9 @@
 //! of the registers that it wrote, whole. That also checks what a narrow write does to the rest of a register.
 
 mod aarch64;
+mod amdgpu;
+mod hexagon;
+mod riscv;
 mod x86;
 
 use std::collections::BTreeSet;
@@ -36,7 +39,7 @@ struct Isa {
     /// For each 64 bits of one of those registers, lines whose last definition is the function's result.
     get: fn(&str) -> Vec<String>,
     ret: &'static str,
-    /// An operand of an opcode, by its name in the table. `None` draws a register from the pool.
+    /// An operand of an opcode, by its name in the table. `None` draws a register from the pool, or an `imm`.
     operand: fn(&str, &str, &mut Rng) -> Option<String>,
     /// Lines that keep an opcode from trapping.
     prepare: fn(&str, &mut Rng) -> String,
@@ -87,7 +90,11 @@ impl Isa {
         let options = format!("{} -mattr={} -x mir -O0", self.machine.options, self.features);
         let object = llc(&format!("{options} -start-before=postrapseudos -filetype=obj"), &text);
         let program = Program { text, function_count: trials.len() };
-        judge(&trials, &self.facts(&program), &self.machine.results(&program, &object));
+        judge(
+            &trials,
+            &facts([self.triple, "", self.features], &program),
+            &self.machine.results(&program, &object),
+        );
     }
 
     /// The entry of an opcode, if it has a formula and can be run.
@@ -125,7 +132,8 @@ impl Isa {
         if is_branch {
             writeln!(start, "bb.1:\n{}\nbb.2:", (self.set)(self.pool[0], draw)).unwrap();
         }
-        let is_open = |statement: &&str| statement.contains("unknown(") || statement.contains("load(");
+        let is_open =
+            |statement: &&str| ["unknown(", "within(", "load("].iter().any(|it| statement.contains(it));
         let is_exact = draw.is_constant && desc.def_count() > 0 && !entry.formula.iter().any(is_open);
         let trial = |end| Trial {
             opcode: desc.name(),
@@ -143,7 +151,8 @@ impl Isa {
             let given =
                 if name == "target" { Some("%bb.2".into()) } else { (self.operand)(desc.name(), name, rng) };
             let operand = given.or_else(|| Some(operands[info.tied_to()?].clone())).or_else(|| {
-                let members = subtarget.class_members(info.class()?);
+                let Some(class) = info.class() else { return (self.operand)(desc.name(), "imm", rng) };
+                let members = subtarget.class_members(class);
                 let choices = members
                     .filter(|&member| pool.iter().any(|&whole| subtarget.is_sub_register_eq(whole, member)))
                     .map(|member| format!("${}", subtarget.register_name(member)))
@@ -161,20 +170,21 @@ impl Isa {
             parts.iter().any(|&part| subtarget.overlap(subtarget.register(name).unwrap(), part))
         })
     }
+}
 
-    /// The values of each function.
-    fn facts(&self, program: &Program) -> Vec<Value> {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("trials.mir");
-        std::fs::write(&path, &program.text).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mir-lsp"));
-        command.args(["facts", "--format=json", "--llvm=22", "--triple", self.triple]);
-        let output = run(command.arg(format!("--attrs={}", self.features)).arg(path));
-        let functions = serde_json::Deserializer::from_slice(&output).into_iter::<Value>();
-        let functions: Vec<_> = functions.map(|function| function.unwrap()["values"].take()).collect();
-        assert_eq!(functions.len(), program.function_count);
-        functions
-    }
+/// The values of each function.
+fn facts([triple, cpu, features]: [&str; 3], program: &Program) -> Vec<Value> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("trials.mir");
+    std::fs::write(&path, &program.text).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mir-lsp"));
+    command.args(["facts", "--format=json", "--llvm=22", "--triple", triple]);
+    command.args((!cpu.is_empty()).then(|| format!("--cpu={cpu}")));
+    let output = run(command.arg(format!("--attrs={features}")).arg(path));
+    let functions = serde_json::Deserializer::from_slice(&output).into_iter::<Value>();
+    let functions: Vec<_> = functions.map(|function| function.unwrap()["values"].take()).collect();
+    assert_eq!(functions.len(), program.function_count);
+    functions
 }
 
 fn spell(subtarget: Subtarget, desc: InstrDesc, operands: &[String]) -> String {

@@ -8,6 +8,7 @@ use crate::programs::{self, Program};
 /// A target whose programs can be run here.
 pub struct Machine {
     pub options: &'static str,
+    /// With its options, separated by spaces.
     emulator: &'static str,
     /// Inline assembly with its constraints, for a system call of three arguments.
     system_call: &'static str,
@@ -32,10 +33,16 @@ pub const HEXAGON: Machine = Machine {
     ..AARCH64
 };
 pub const RISCV: Machine = Machine {
-    options: "-mtriple=riscv64-linux -mattr=+m",
-    emulator: "qemu-riscv64",
+    options: "-mtriple=riscv64-linux -mattr=+m -target-abi=lp64",
+    emulator: "qemu-riscv64 -cpu rv64,zbkb=true,xventanacondops=true",
     system_call: r#""ecall", "={x10},{x17},{x10},{x11},{x12},~{memory}""#,
     ..AARCH64
+};
+pub const RISCV32: Machine = Machine {
+    options: "-mtriple=riscv32-linux -mattr=+m -target-abi=ilp32",
+    emulator: "qemu-riscv32 -cpu rv32,zbkb=true,xventanacondops=true",
+    word: "i32",
+    ..RISCV
 };
 pub const X86: Machine = Machine {
     options: "-mtriple=x86_64-linux",
@@ -62,7 +69,8 @@ impl Machine {
         fs::write(folder.path().join("driver.o"), driver).unwrap();
         fs::write(folder.path().join("program.o"), object).unwrap();
         run(Command::new("ld.lld-22").args(["driver.o", "program.o", "-o", "program"]).current_dir(&folder));
-        let output = run(Command::new(self.emulator).arg(folder.path().join("program")));
+        let emulator: Vec<_> = self.emulator.split(' ').collect();
+        let output = run(Command::new(emulator[0]).args(&emulator[1..]).arg(folder.path().join("program")));
         let results: Vec<_> = output.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         assert_eq!(results.len(), program.function_count * programs::INPUTS.len());
         results.chunks(programs::INPUTS.len()).map(Vec::from).collect()
@@ -80,8 +88,25 @@ impl Machine {
             );
             text += &call(write, format!("{word} 1, ptr @result, {word} 8"));
         }
-        text += "  ret void\n}\ndefine void @_start() {\n";
-        text.extend((0..program.function_count).map(|number| format!("  call void @try(ptr @f{number})\n")));
+        // One block with a call of each function would take llc quadratic time.
+        let count = program.function_count;
+        let functions: Vec<_> = (0..count).map(|number| format!("ptr @f{number}")).collect();
+        text += &format!(
+            "  ret void\n}}\n@functions = constant [{count} x ptr] [{}]
+            define void @_start() {{
+            entry:
+              br label %loop
+            loop:
+              %number = phi i32 [0, %entry], [%next, %loop]
+              %place = getelementptr ptr, ptr @functions, i32 %number
+              %function = load ptr, ptr %place
+              call void @try(ptr %function)
+              %next = add i32 %number, 1
+              %more = icmp ult i32 %next, {count}
+              br i1 %more, label %loop, label %done
+            done:\n",
+            functions.join(", ")
+        );
         text += &call(exit, format!("{word} 0, ptr null, {word} 0"));
         text += "  unreachable\n}\n";
         text.extend((0..program.function_count).map(|number| format!("declare i64 @f{number}(i64, i64)\n")));

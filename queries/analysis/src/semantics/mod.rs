@@ -150,7 +150,9 @@ impl<'f> Semantics<'f> {
         instruction: Instruction<'f>,
         nodes: &mut [Node],
     ) -> Result<Effects, Fault> {
-        if instruction.is_broken() {
+        if instruction.is_broken()
+            || instruction.is_inside_bundle() && (self.backend.shares_result)(instruction)
+        {
             return Err(Fault::Operand);
         }
         if let Some(done) =

@@ -1,5 +1,7 @@
 //! Hexagon.
 
+use mir_machine::Instruction;
+
 use super::{Backend, PLAIN, Table};
 
 static TABLE: Table = Table::new(include_str!("../tables/hexagon.sem"), &[]);
@@ -7,12 +9,30 @@ static TABLE: Table = Table::new(include_str!("../tables/hexagon.sem"), &[]);
 pub(super) static BACKEND: Backend = Backend {
     table: &TABLE,
     copies_resize: true,
+    shares_result,
     class_width: |subtarget, class| match subtarget.class_name(class) {
         "predregs" => 8,
         _ => subtarget.class_size(class),
     },
     ..PLAIN
 };
+
+/// How far a packet reaches from one of its instructions, with room for debug instructions.
+const REACH: usize = 32;
+
+/// A predicate that a packet writes more than once gets the AND of the values.
+fn shares_result(instruction: Instruction) -> bool {
+    let Some(written) =
+        instruction.defs().next().filter(|def| matches!(def.name(), "$p0" | "$p1" | "$p2" | "$p3"))
+    else {
+        return false;
+    };
+    let is_member = |other: &Instruction| other.is_inside_bundle();
+    let before = std::iter::successors(instruction.previous(), |it| it.previous()).take_while(is_member);
+    let after = std::iter::successors(instruction.next(), |it| it.next()).take_while(is_member);
+    let mut others = before.take(REACH).chain(after.take(REACH));
+    others.any(|other| other.defs().any(|def| def.register() == written.register()))
+}
 
 #[cfg(test)]
 mod tests {
@@ -43,6 +63,21 @@ mod tests {
             $r1 = C2_cmoveif $p1, 7, implicit $r1  ; = 2 7
             $p2 = C2_cmpgti $r1, 1
             $r2 = C2_tfrpr $p2              ; = 255",
+        );
+    }
+
+    #[test]
+    fn two_compares_of_a_packet_share_their_predicate() {
+        check(
+            "hexagon",
+            "$r0 = A2_tfrsi 1
+            BUNDLE implicit-def $p0, implicit-def $p1, implicit $r0, implicit $r1 {
+            $p0 = C2_cmpeqi $r1, 0
+            $p0 = C2_cmpeqi $r0, 1
+            $p1 = C2_cmpeqi $r0, 1
+            }
+            $r2 = C2_muxii $p0, 1, 2        ; = 1 2
+            $r3 = C2_muxii $p1, 1, 2        ; = 1",
         );
     }
 

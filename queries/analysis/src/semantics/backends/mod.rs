@@ -29,6 +29,8 @@ pub struct Backend {
     pub wave_size: fn(Subtarget) -> u32,
     /// Whether an instruction may make a thread active that was not.
     pub wakes_threads: fn(Instruction) -> bool,
+    /// Whether the rest of an instruction's bundle has a say in its result.
+    pub shares_result: fn(Instruction) -> bool,
     /// Whether an instruction that writes a register of this many bits clears the rest of a wider one.
     pub clears_above: fn(u32) -> bool,
     /// The opcodes that may write nothing, and then clear nothing either.
@@ -61,6 +63,7 @@ const PLAIN: Backend = Backend {
     stack_address_bits: |_| u32::MAX,
     wave_size: |_| 1,
     wakes_threads: |_| false,
+    shares_result: |_| false,
     clears_above: |_| false,
     may_not_write: &[],
     is_phantom: |_| false,

@@ -24,7 +24,7 @@ mod tests {
             %6:gpr = COPY $x10
             %7:gpr = DIV %6, %6             ; = 1 -1
             %8:gpr = ANDI %6, 3
-            %9:gpr = REMU %1, %8            ; = 0 -1",
+            %9:gpr = REMU %1, %8            ; = 0 1 -1",
         );
     }
 

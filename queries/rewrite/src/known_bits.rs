@@ -31,7 +31,7 @@ fn run(input: &Input) -> Outcome {
     let (constants, widened) = (Constants::new(function), widened_registers(function));
     let mut outcome = Outcome::default();
     for block in function.blocks().filter(|block| values.may_run(block.id)) {
-        for result in block.instructions().filter_map(only_result) {
+        for result in block.instructions().filter_map(only_result).filter(|&it| !holds_together(it)) {
             let (instruction, name) = (result.instruction(), result.register().map(Name::Old));
             if let Some((opcode, arguments, value)) = constants.replacement(values, result) {
                 let code = Code::new(instruction, name, opcode, arguments);
@@ -45,7 +45,7 @@ fn run(input: &Input) -> Outcome {
                 outcome.add(copy(result, source, reason, is_widened));
             }
         }
-        outcome.rewrites.extend(branches::fold(values, block));
+        branches::fold(values, block).into_iter().for_each(|verdict| outcome.add(verdict));
     }
     outcome
 }
@@ -89,6 +89,15 @@ fn only_result(instruction: Instruction<'_>) -> Option<Operand<'_>> {
         && is_pure(instruction)
         && instruction.defs().skip(1).all(is_unread))
     .then_some(result)
+}
+
+/// Whether `result` continues a value that others read too. Without that link the register's live interval
+/// could fall in two, which the verifier rejects.
+fn holds_together(result: Operand) -> bool {
+    let instruction = result.instruction();
+    let is_last = |earlier: Operand| earlier.readers().iter().all(|read| read.instruction() == instruction);
+    let mut own = instruction.uses().filter(|read| read.register() == result.register() && read.reads());
+    !instruction.is_phi() && own.any(|read| !read.reaching_definition().is_some_and(is_last))
 }
 
 fn is_pure(instruction: Instruction) -> bool {

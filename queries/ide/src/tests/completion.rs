@@ -145,7 +145,7 @@ fn fields_and_their_values() {
         ],
     );
     check_snippet(
-        "¦",
+        "# R¦",
         expect![
             "# RUN: llc -mtriple=${1:triple} -run-pass=${2:pass} -verify-machineinstrs -o - %s | FileCheck %s"
         ],

@@ -87,7 +87,8 @@ fn a_line_has_one_mark_for_its_rewrites() {
     );
     let code = "%0:sreg_32 = S_MOV_B32 0
 %1:sgpr_128 = REG_SEQUENCE %0, %subreg.sub0
-S_ENDPGM 0, implicit %1.sub0, implicit %1.sub1, implicit %1.sub2";
+%2:sreg_32 = IMPLICIT_DEF
+S_ENDPGM 0, implicit %1.sub0, implicit %1.sub1, implicit %2";
     check(
         InlayKind::Rewrite,
         "amdgcn",
@@ -95,13 +96,14 @@ S_ENDPGM 0, implicit %1.sub0, implicit %1.sub1, implicit %1.sub2";
         expect![[r#"
         %0:sreg_32 = S_MOV_B32 0
         %1:sgpr_128 = REG_SEQUENCE %0, %subreg.sub0
-        S_ENDPGM 0, implicit %1.sub0, implicit %1.sub1, implicit %1.sub2‹⇒ mark %1.sub1 undef›
+        S_ENDPGM 0, implicit %1.sub0, implicit %1.sub1, implicit %2‹⇒ mark %1.sub1 undef›
     "#]],
     );
 }
 
 #[test]
 fn only_operands_that_do_not_speak_for_themselves_are_named() {
+    check(InlayKind::OperandName, "aarch64", "$w0 = MOVi32imm 1\n$w0 = UBFMWri $w0, 4, 11\n$w0 = ADDWri $w0, 1, 12", expect![]);
     let code = "%0:intregs = A2_addi $r0, 1\n%1:intregs = S2_extractu %0, 8, 4";
     check(
         InlayKind::OperandName,

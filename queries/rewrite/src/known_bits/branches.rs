@@ -1,13 +1,13 @@
 //! A conditional branch that always goes one way.
 
 use mir_analysis::values::Values;
-use mir_machine::{Block, Instruction, Operand};
+use mir_machine::{Block, Instruction, Operand, Properties};
 use mir_target::{Family, InstrFlags, Standard};
 
 use crate::change::{Argument, Code};
-use crate::{Change, Rewrite};
+use crate::{Change, Refusal, Rewrite};
 
-pub(super) fn fold(values: &Values, block: Block) -> Option<Rewrite> {
+pub(super) fn fold(values: &Values, block: Block) -> Option<Result<Rewrite, Refusal>> {
     let ending =
         block.instructions().rev().filter(|it| !it.is_debug()).take_while(|it| it.is(InstrFlags::TERMINATOR));
     let ending: Vec<_> = ending.collect();
@@ -40,8 +40,15 @@ pub(super) fn fold(values: &Values, block: Block) -> Option<Rewrite> {
         block.id,
         block.successors().map(|it| it.id).filter(|&id| id != lost).collect(),
     ));
-    let reason = format!("control always goes on to `{}`", block.function.block(kept).name());
-    Some(Rewrite::new(branch.span(), "fold the branch", reason, changes))
+    let function = block.function;
+    let reason = format!("control always goes on to `{}`", function.block(kept).name());
+    // Out of SSA form no later pass removes a block that is cut off, and live intervals crash on its reads.
+    if !function.has(Properties::SSA) && !values.may_run(lost) {
+        let lost = function.block(lost).name();
+        let reason = format!("not folded: {reason}, but out of SSA form `{lost}` may not be left unreachable");
+        return Some(Err(Refusal::miss(branch.span(), reason)));
+    }
+    Some(Ok(Rewrite::new(branch.span(), "fold the branch", reason, changes)))
 }
 
 fn target(branch: Instruction<'_>) -> Option<Operand<'_>> {

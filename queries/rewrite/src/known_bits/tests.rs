@@ -168,3 +168,37 @@ fn an_undefined_input_is_not_let_through_a_mask() {
         %1:_(s32) = G_AND %0, %15";
     check_generic(body, expect![""]);
 }
+
+#[test]
+fn out_of_ssa_form_no_block_is_cut_off_and_no_interval_falls_apart() {
+    let body = "%0:gr32 = MOV32ri 7
+        %0:gr32 = AND32ri %0, 3, implicit-def dead $eflags
+        CMP32ri %0, 3, implicit-def $eflags
+        %0:gr32 = NOT32r %0
+        JCC_1 %bb.2, 4, implicit $eflags
+        bb.1:
+        $eax = COPY %0
+        bb.2:";
+    check("x86_64", body, expect![]);
+}
+
+#[test]
+fn an_instruction_that_clears_upper_bits_for_a_wider_register_stays() {
+    let start = "liveins: $w0\n%0:gpr32 = COPY $w0\n%1:gpr32 = ORRWrs $wzr, %0, 0";
+    check("aarch64", &format!("{start}\n%2:gpr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32"), expect![]);
+    let start = "liveins: $edi\n%0:gr32 = COPY $edi\n%1:gr32 = AND32ri %0, -1, implicit-def dead $eflags";
+    check("x86_64", &format!("{start}\nundef %2.sub_32bit:gr64 = COPY %1"), expect![]);
+}
+
+#[test]
+fn flags_and_masks_that_are_read_keep_their_instruction() {
+    let body = "%0:sreg_32 = S_MOV_B32 6
+        %1:sreg_32 = S_AND_B32 %0, 1, implicit-def $scc
+        S_NOP 0, implicit $scc
+        %2:sreg_32 = S_AND_B32 %0, 1, implicit-def dead $scc
+        %3:vgpr_32 = V_AND_B32_e64 %0, 2, implicit $exec
+        %4:sreg_64 = S_MOV_B64 0
+        %5:sreg_64 = S_AND_SAVEEXEC_B64 %4, implicit-def $exec, implicit-def dead $scc, implicit $exec
+        %6:sreg_64 = S_AND_SAVEEXEC_B64 %4, implicit-def $exec, implicit-def dead $scc, implicit $exec";
+    check("amdgcn gfx900", body, expect![]);
+}

@@ -1,7 +1,7 @@
 //! Hexagon.
 
-use mir_machine::Block;
-use mir_target::Standard;
+use mir_machine::{Block, Function};
+use mir_target::{PhysReg, Standard};
 
 use super::BackEnd;
 
@@ -10,6 +10,16 @@ pub(super) struct Hexagon;
 impl BackEnd for Hexagon {
     fn branches(&self) -> &[&str] {
         &["J2_jump", "J2_jumpt", "J2_jumpf", "J2_jumptnew", "J2_jumpfnew", "J2_jumptnewpt", "J2_jumpfnewpt"]
+    }
+
+    /// So is the register that points to a realigned stack.
+    fn may_reserve(&self, function: &Function, register: PhysReg) -> bool {
+        let subtarget = function.subtarget;
+        let base = || {
+            let name = function.root().get("machineFunctionInfo")?.get("stackAlignBaseReg")?;
+            subtarget.register(name.as_str().strip_prefix('$')?)
+        };
+        subtarget.may_be_reserved(register) || base().is_some_and(|base| subtarget.overlap(base, register))
     }
 
     /// It gives up on a block that may throw, and looks into bundles in its own way.

@@ -33,15 +33,14 @@ fn run(input: &Input) -> Outcome {
     for block in function.blocks().filter(|block| values.may_run(block.id)) {
         for result in block.instructions().filter_map(only_result).filter(|&it| !holds_together(it)) {
             let (instruction, name) = (result.instruction(), result.register().map(Name::Old));
-            if let Some((opcode, arguments, value)) = constants.replacement(values, result) {
+            let is_widened = result.virtual_register().is_some_and(|register| widened.contains(&register));
+            if let Some((opcode, arguments, value)) = constants.replacement(values, result, is_widened) {
                 let code = Code::new(instruction, name, opcode, arguments);
                 let changes = [Change::Erase(instruction.id), code.beside(function)];
                 let (title, reason) =
                     (format!("make `{}` a constant", result.name()), format!("it is always {value}"));
                 outcome.add(Ok(Rewrite::new(instruction.span(), title, reason, changes)));
             } else if let Some((source, reason)) = identities::find(values, result) {
-                let is_widened =
-                    result.virtual_register().is_some_and(|register| widened.contains(&register));
                 outcome.add(copy(result, source, reason, is_widened));
             }
         }

@@ -13,6 +13,7 @@ mod protocol;
 mod quick_fixes;
 mod releases;
 mod reliability;
+mod rewrites;
 mod settings;
 mod status;
 #[cfg(unix)]

@@ -124,6 +124,11 @@ impl Writer {
         let mut jump = format!("br i1 {condition}, label %{name}.yes, label %{name}.no");
         let inputs = ["yes", "no"].map(|arm| {
             self.start(&std::mem::replace(&mut jump, format!("br label %{name}")), format!("{name}.{arm}"));
+            if self.style == Style::Shader {
+                // An arm without an effect would become a select.
+                let space = if arm == "yes" { 1 } else { 3 };
+                writeln!(self.text, "  store volatile i32 0, ptr addrspace({space}) null").unwrap();
+            }
             let (mut inner, count) = (scope.to_vec(), self.below(3));
             self.steps(&mut inner, count, depth);
             format!("[{}, %{}]", self.operand(&inner), self.block)

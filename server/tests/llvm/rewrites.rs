@@ -91,7 +91,11 @@ impl Case {
         let printed = String::from_utf8(llc(&format!("{options} -stop-{place}"), &program.text)).unwrap();
         // llc prints this operand as it cannot read it.
         let printed = if options.starts_with(AMDGPU_WAVE32) {
-            printed.replace("implicit $vcc_lo", "implicit $vcc").replace("def $vcc_lo", "def $vcc")
+            let flags =
+                ["implicit", "implicit killed", "implicit undef", "implicit-def", "implicit-def dead"];
+            flags.iter().fold(printed, |text, flags| {
+                text.replace(&format!("{flags} $vcc_lo"), &format!("{flags} $vcc"))
+            })
         } else {
             printed
         };

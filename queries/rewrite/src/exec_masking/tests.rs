@@ -205,9 +205,12 @@ fn a_copy_of_the_mask_stays_where_the_mask_cannot_stand_in() {
         would miscompile this: it reads `$exec` in place of `%e`, although the mask is written
     "#]],
     );
-    check("%e.sub0 = S_MOV_B32 1\n%t = COPY %e", expect![[r#"
+    check(
+        "%e.sub0 = S_MOV_B32 1\n%t = COPY %e",
+        expect![[r#"
         would miscompile this: it makes a write of `$exec` out of the other definition of `%e`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -161,8 +161,6 @@ fn pair(solution: &Solution, sequence: Instruction) -> Option<Cell> {
 
 /// An `and` or an `or`, whose right side may decide it whatever the left one is.
 fn mask(rule: Rule, instruction: Instruction, left: Cell, right: Cell) -> Option<Cell> {
-    let is_swapped = right == Cell::Bottom && instruction.operand(2)?.is_register();
-    let (left, right) = if is_swapped { (right, left) } else { (left, right) };
     let is_wide = instruction.operand(0)?.size() == Some(64);
     let with = |&value: &i64| match (rule, value) {
         (Rule::And, 0) => Some(Cell::of(0)),

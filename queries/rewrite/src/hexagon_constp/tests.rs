@@ -238,3 +238,21 @@ fn a_cell_that_is_weaker_than_ours_is_told_of() {
         [None, Some("bottom, since it does not evaluate `A2_tfr`".into())]
     );
 }
+
+#[test]
+fn a_zero_decides_a_mask_only_on_the_right() {
+    let body = "%10:intregs = A2_tfrsi 0
+        %11:intregs = IMPLICIT_DEF
+        %12:intregs = A2_and %10, %11
+        %13:intregs = A2_and %11, %10
+        $r0 = A2_add %12, %13";
+    check(
+        body,
+        expect![[r#"
+        would replace `%13` by `A2_tfrsi`: `%13` is always 0
+        + %14:intregs = A2_tfrsi 0
+        - $r0 = A2_add %12, %13
+        + $r0 = A2_add %12, %14
+    "#]],
+    );
+}

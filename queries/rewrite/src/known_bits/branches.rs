@@ -45,7 +45,8 @@ pub(super) fn fold(values: &Values, block: Block) -> Option<Result<Rewrite, Refu
     // Out of SSA form no later pass removes a block that is cut off, and live intervals crash on its reads.
     if !function.has(Properties::SSA) && !values.may_run(lost) {
         let lost = function.block(lost).name();
-        let reason = format!("not folded: {reason}, but out of SSA form `{lost}` may not be left unreachable");
+        let reason =
+            format!("not folded: {reason}, but out of SSA form `{lost}` may not be left unreachable");
         return Some(Err(Refusal::miss(branch.span(), reason)));
     }
     Some(Ok(Rewrite::new(branch.span(), "fold the branch", reason, changes)))

@@ -68,6 +68,7 @@ impl Constants {
         &self,
         values: &Values,
         result: Operand,
+        is_widened: bool,
     ) -> Option<(&'static str, Vec<Argument>, String)> {
         let (instruction, subtarget) = (result.instruction(), result.function.subtarget);
         // Without a virtual input it is some other way to make a constant.
@@ -84,7 +85,10 @@ impl Constants {
             let is_legal = self.legal.as_ref().is_none_or(|legal| legal.contains(&kind));
             return (is_integer && is_generic && is_legal).then_some(("G_CONSTANT", arguments, number));
         };
-        let number = i64::try_from(number).ok()?;
+        // X86's peephole takes the immediate of a move under a SUBREG_TO_REG for all 64 bits.
+        let is_unsigned = is_widened && subtarget.family() == Family::X86;
+        let number =
+            i64::try_from(if is_unsigned { value.as_constant()?.clone().into() } else { number }).ok()?;
         makers(subtarget.family()).iter().filter(|maker| maker.1 == value.width).find_map(
             |&(opcode, _, operands)| {
                 let wanted = subtarget.desc(subtarget.opcode(opcode)?).operand(0)?.class()?;

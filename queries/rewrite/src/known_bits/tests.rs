@@ -179,15 +179,46 @@ fn out_of_ssa_form_no_block_is_cut_off_and_no_interval_falls_apart() {
         bb.1:
         $eax = COPY %0
         bb.2:";
-    check("x86_64", body, expect![]);
+    check(
+        "x86_64",
+        body,
+        expect![[r#"
+        would make `%0` a constant: it is always 3
+        not folded: control always goes on to `bb.2`, but out of SSA form `bb.1` may not be left unreachable
+        - %0:gr32 = AND32ri %0, 3, implicit-def dead $eflags
+        + %0:gr32 = MOV32ri 3
+    "#]],
+    );
 }
 
 #[test]
-fn an_instruction_that_clears_upper_bits_for_a_wider_register_stays() {
-    let start = "liveins: $w0\n%0:gpr32 = COPY $w0\n%1:gpr32 = ORRWrs $wzr, %0, 0";
-    check("aarch64", &format!("{start}\n%2:gpr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32"), expect![]);
-    let start = "liveins: $edi\n%0:gr32 = COPY $edi\n%1:gr32 = AND32ri %0, -1, implicit-def dead $eflags";
-    check("x86_64", &format!("{start}\nundef %2.sub_32bit:gr64 = COPY %1"), expect![]);
+fn a_wider_register_keeps_its_upper_bits_clear() {
+    let mask =
+        "liveins: $dil\n%0:gr32 = MOVZX32rr8 $dil\n%1:gr32 = AND32ri %0, 255, implicit-def dead $eflags";
+    let widening = "%2:gr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32bit";
+    check(
+        "x86_64",
+        &format!("{mask}\n{widening}"),
+        expect![[r#"
+        not folded: the mask keeps every bit that `%0` can have, but a wider register may count on the upper bits that this clears
+    "#]],
+    );
+    check(
+        "x86_64",
+        &format!("{mask}\nundef %2.sub_32bit:gr64 = COPY %1"),
+        expect![[r#"
+        not folded: the mask keeps every bit that `%0` can have, but a wider register may count on the upper bits that this clears
+    "#]],
+    );
+    check(
+        "x86_64",
+        &format!("%0:gr32 = MOV32ri 0\n%1:gr32 = NOT32r %0\n{widening}"),
+        expect![[r#"
+        would make `%1` a constant: it is always 4294967295
+        - %1:gr32 = NOT32r %0
+        + %1:gr32 = MOV32ri 4294967295
+    "#]],
+    );
 }
 
 #[test]
@@ -200,5 +231,16 @@ fn flags_and_masks_that_are_read_keep_their_instruction() {
         %4:sreg_64 = S_MOV_B64 0
         %5:sreg_64 = S_AND_SAVEEXEC_B64 %4, implicit-def $exec, implicit-def dead $scc, implicit $exec
         %6:sreg_64 = S_AND_SAVEEXEC_B64 %4, implicit-def $exec, implicit-def dead $scc, implicit $exec";
-    check("amdgcn gfx900", body, expect![]);
+    check(
+        "amdgcn gfx900",
+        body,
+        expect![[r#"
+        would make `%2` a constant: it is always 0
+        would make `%3` a constant: it is always 2
+        - %2:sreg_32 = S_AND_B32 %0, 1, implicit-def dead $scc
+        - %3:vgpr_32 = V_AND_B32_e64 %0, 2, implicit $exec
+        + %2:sreg_32 = S_MOV_B32 0
+        + %3:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
+    "#]],
+    );
 }

@@ -62,28 +62,44 @@ fn function_hints(at: &Located, span: Span, hints: &mut Vec<InlayHint>) {
         return;
     }
     for instruction in instructions.map(|id| function.instruction(id.into())) {
-        for operand in instruction.explicit_operands() {
-            let Span { start, end } = operand.span();
-            if let Some(name) = wanted.operand_names.then(|| operand_name(operand)).flatten() {
-                hints.push(InlayHint::new(start, InlayKind::OperandName, format!("{name}:")));
-            }
-            if let Some(meaning) = wanted.immediates.then(|| immediate(operand)).flatten() {
-                hints.push(InlayHint::new(end, InlayKind::Immediate, meaning));
-            }
+        if wanted.operand_names {
+            hints.extend(operand_names(instruction));
+        }
+        if wanted.immediates {
+            hints.extend(instruction.explicit_operands().filter_map(|operand| {
+                Some(InlayHint::new(
+                    operand.span().end,
+                    InlayKind::Immediate,
+                    format!("= {}", immediate(operand)?),
+                ))
+            }));
         }
         if let Some(label) = wanted.facts.then(|| fact(at, instruction)).flatten() {
-            hints.push(InlayHint::new(end_of_line(at, instruction.span()), InlayKind::Fact, label));
+            hints.push(InlayHint::new(
+                end_of_line(at, instruction.span()),
+                InlayKind::Fact,
+                format!("; {label}"),
+            ));
         }
     }
     // An error can hide an edge.
     if wanted.facts && at.is_valid() {
         let idle = blocks.map(|id| function.block(id.into())).filter(|block| !at.values().may_run(block.id));
         let ends = idle.map(|block| end_of_line(at, block.syntax().label));
-        hints.extend(ends.map(|end| InlayHint::new(end, InlayKind::Fact, "never runs".into())));
+        hints.extend(ends.map(|end| InlayHint::new(end, InlayKind::Fact, "; never runs".into())));
     }
     if wanted.rewrites {
         marks(at, span, hints);
     }
+}
+
+fn operand_names(instruction: Instruction) -> impl Iterator<Item = InlayHint> {
+    let named = instruction.explicit_operands().filter_map(|operand| Some((operand, operand_name(operand)?)));
+    // A lone 0 is an option that is off, such as the shift of an addition.
+    let says_enough = named.clone().nth(1).is_some() || named.clone().any(|(it, _)| it.text() != "0");
+    (named.filter(move |_| says_enough)).map(|(operand, name)| {
+        InlayHint::new(operand.span().start, InlayKind::OperandName, format!("{name}:"))
+    })
 }
 
 fn operand_name(operand: Operand) -> Option<&'static str> {

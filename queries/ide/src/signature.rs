@@ -44,8 +44,8 @@ pub(crate) fn of(function: &Function, desc: InstrDesc) -> Signature {
     for (position, operand) in plain.operands.iter().enumerate() {
         named.text += &plain.text[copied..operand.start];
         let start = named.text.len();
-        if let Some(name) = operand_name(function, desc, position).filter(|_| position < desc.operand_count())
-        {
+        let adds = |&name: &&str| position < desc.operand_count() && name != &plain.text[operand.clone()];
+        if let Some(name) = operand_name(function, desc, position).filter(adds) {
             named.text += &format!("{name}: ");
         }
         named.text += &plain.text[operand.clone()];

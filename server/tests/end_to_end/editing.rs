@@ -120,14 +120,14 @@ fn inlay_hints_are_for_the_range_and_follow_the_settings() {
     let mut client = Client::with_file(&VALID.replace("%1:gpr = ADDI %0, 1", &format!("%2:_(s32) = {code}")));
     let params = with(document(&client), "range", range((9, 0), (10, 0)));
     let hints = client.request("textDocument/inlayHint", params.clone());
-    assert_eq!(column(&hints, "/label"), json!(["6", "⇒ make %3 a constant"]));
+    assert_eq!(column(&hints, "/label"), json!(["; 6", "⇒ make %3 a constant"]));
     assert_eq!(hints[1]["position"], json!({"line": 9, "character": 28}));
     assert_eq!(hints[1]["tooltip"], "known-bits: it is always 6");
     let above = with(document(&client), "range", range((0, 0), (9, 0)));
     assert_eq!(client.request("textDocument/inlayHint", above), json!([]));
     let settings = json!({"mir-lsp": {"inlayHints": {"rewrites": false, "operandNames": true}}});
     client.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
-    assert_eq!(column(&client.request("textDocument/inlayHint", params), "/label"), json!(["6"]));
+    assert_eq!(column(&client.request("textDocument/inlayHint", params), "/label"), json!(["; 6"]));
 }
 
 #[test]

@@ -241,3 +241,10 @@ fn a_function_that_cannot_be_read_is_left_alone() {
     assert_eq!(fixed.text, text);
     expect!["`f` has an error to mend first: expected `,`, found `1`"].assert_eq(&fixed.left.concat());
 }
+
+#[test]
+fn strip_ir_is_not_offered_for_its_own_stub() {
+    let strip = crate::cleanup::Cleanup::named("strip-ir").unwrap();
+    let is_offered = |text: &str| super::ask(text, |snapshot, _, start| snapshot.has_work_for(strip, start));
+    assert_eq!([is_offered(SAMPLE), is_offered(&cleaned("strip-ir", SAMPLE))], [true, false]);
+}

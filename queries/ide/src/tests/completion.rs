@@ -52,12 +52,12 @@ fn an_opcode_expands_to_all_its_operands() {
     check_snippet(
         &amdgpu("V_ADD_CO_U32_e32¦"),
         expect![[
-            r#"${1:%10}:${2:vgpr_32} = V_ADD_CO_U32_e32 ${3:vs_32}, ${4:vgpr_32}, implicit-def \$vcc, implicit \$exec"#
+            r#"${1:%10}:${2:vgpr_32} = V_ADD_CO_U32_e32 ${3:src0}, ${4:src1}, implicit-def \$vcc, implicit \$exec"#
         ]],
     );
     check_snippet(
         &amdgpu("%3:vgpr_32 = V_MOV_B32_e32¦"),
-        expect![[r#"V_MOV_B32_e32 ${1:vs_32}, implicit \$exec"#]],
+        expect![[r#"V_MOV_B32_e32 ${1:src}, implicit \$exec"#]],
     );
     check_snippet(
         &in_body("arm", "ADDri¦"),
@@ -198,10 +198,10 @@ fn signature_help_tracks_the_operand() {
         )
     });
     expect![[r#"
-        [gr32] = ADD32ri gr32 (tied), imm, implicit-def $eflags
-        gr32 = ADD32ri [gr32 (tied)], imm, implicit-def $eflags
-        gr32 = ADD32ri gr32 (tied), [imm], implicit-def $eflags
-        gr32 = ADD32ri gr32 (tied), imm, [implicit-def $eflags]
+        [d: gr32] = ADD32ri a: gr32 (tied), imm, implicit-def $eflags
+        d: gr32 = ADD32ri [a: gr32 (tied)], imm, implicit-def $eflags
+        d: gr32 = ADD32ri a: gr32 (tied), [imm], implicit-def $eflags
+        d: gr32 = ADD32ri a: gr32 (tied), imm, [implicit-def $eflags]
         type0 = G_BUILD_VECTOR type1, [...]
         none
     "#]]

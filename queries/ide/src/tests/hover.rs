@@ -12,11 +12,15 @@ fn opcodes() {
     check(
         &with_cursor(SAMPLE, "TEST¦32rr"),
         expect![[r#"
-        ```mir
-        TEST32rr gr32, gr32, implicit-def $eflags
-        ```
+            ```mir
+            TEST32rr a: gr32, b: gr32, implicit-def $eflags
+            ```
 
-        compare · commutable"#]],
+            compare · commutable
+
+            ```text
+            $eflags = logic_flags(a & b)
+            ```"#]],
     );
 }
 

@@ -99,7 +99,7 @@ impl Isa {
 
     /// The entry of an opcode, if it has a formula and can be run.
     fn description(&self, desc: InstrDesc) -> Option<Description> {
-        if desc.standard().is_some() || !(self.runs)(desc.name()) {
+        if desc.standard().is_some() || desc.name().starts_with("G_") || !(self.runs)(desc.name()) {
             return None;
         }
         let operands = vec!["0"; desc.operand_count()].join(", ");

@@ -15,7 +15,7 @@ pub const ALL: &[(&str, Generator)] = &[
     ("many", || compile_to_mir(&module(1000, 40), AMDGPU, SELECTED)),
     ("allocated", || compile_to_mir(&module(1000, 40), "-mtriple=x86_64", "-stop-after=prologepilog")),
     ("long", || {
-        compile_to_mir(&module(1, 25_000), "-mtriple=aarch64", "-O0 -global-isel -stop-after=irtranslator")
+        compile_to_mir(&module(1, 36_500), "-mtriple=aarch64", "-O0 -global-isel -stop-after=irtranslator")
     }),
     ("one-block", || one_block(100_000)),
     ("deep-loops", || deep_loops(20_000)),

@@ -246,6 +246,7 @@ fn banner_before(text: &str, floor: usize, header: usize) -> (usize, Banner) {
 }
 
 fn read_banner(line: &str) -> Option<Banner> {
+    let line = line.trim_end();
     // The verifier writes `# After Instruction Selection`.
     let words = match line.split_once(BANNER) {
         Some((_, rest)) => {

@@ -10,6 +10,13 @@ fn print(function: &str, lines: &str) -> String {
 }
 
 #[test]
+fn a_banner_from_a_terminal_may_end_in_spaces() {
+    let text = "# *** IR Dump After Sink (sink) ***:\n".to_owned() + &print("f", "bb.0:\n");
+    let found = sections(&text.replace('\n', "  \n"));
+    assert_eq!((found[0].banner.pass(), &*found[0].function, found[0].is_whole), ("sink", "f", true));
+}
+
+#[test]
 fn finds_sections_under_every_banner() {
     let text = [
         "*** IR Dump After Verifier (verify) ***\ndefine void @f() {\n}\n",

@@ -74,7 +74,9 @@ fn unwritten_lanes(read: Operand) -> Verdict {
         let index = function.subtarget.sub_reg_index_name(read.subregister());
         finding!(UNWRITTEN_LANES, read, "nothing writes `{index}` of `{}`", read.name())
     };
-    if read.class().is_some() {
+    // A bundle's header and its members must be marked together, which is a job for detect-dead-lanes.
+    let is_bundled = read.instruction().is_inside_bundle() || read.instruction().bundle().nth(1).is_some();
+    if read.class().is_some() && !is_bundled {
         diagnostic = diagnostic
             .possible_fix("Mark the read `undef`", TextEdit::insert(read.name_span().start, "undef "));
     }

@@ -105,3 +105,15 @@ fn a_slip_is_mended_however_often_it_recurs() {
     let outcome = Project::new(&[]).run_with_input("fix --pass quick-fixes --stdout -", &wrong);
     assert_eq!(outcome.stdout, repeated("    S_NOP 0\n"));
 }
+
+#[test]
+fn no_fix_marks_one_read_of_a_bundle_undef() {
+    let (read, partial) = ("S_NOP 0, implicit %2.sub1", RIGHT.replace(", %1, %subreg.sub1", ""));
+    let text = partial.replace(
+        "%3:vgpr_32 = COPY %2.sub1",
+        &format!("BUNDLE implicit %2.sub1 {{\n      {read}\n    }}\n    {read}\n    %3:vgpr_32 = COPY %0"),
+    );
+    let outcome = Project::new(&[]).run_with_input("check --format json -", &text);
+    assert_eq!(outcome.column("code"), ["unwritten-lanes"; 3]);
+    assert_eq!(outcome.column("fixes"), [Value::Null, Value::Null, json!(["Mark the read `undef`"])]);
+}

@@ -62,7 +62,7 @@ fn a_slow_question_delays_no_edit_and_no_other_file() {
             let endless = scope.spawn(|| {
                 old.query(&cancellation, |snapshot| {
                     started.send(()).unwrap();
-                    std::iter::repeat(()).for_each(|()| snapshot.poll());
+                    (0..u64::MAX).for_each(|_| snapshot.poll());
                 })
             });
             has_started.recv().unwrap();

@@ -12,6 +12,7 @@ mod navigation;
 mod releases;
 mod rename;
 mod structure;
+mod values;
 
 use crate::{Cancellation, OpenFile, Snapshot};
 mod proposals;

@@ -6,6 +6,7 @@ mod command;
 mod damage;
 mod dump;
 mod editing;
+mod facts;
 mod fix;
 mod graph;
 mod limits;

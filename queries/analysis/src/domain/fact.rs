@@ -1,5 +1,7 @@
 //! The set of values that a register may hold, and the lattice operations on it.
 
+use std::any::Any;
+
 use super::{FpClasses, Piece, Word};
 
 /// The most values that a fact lists one by one.
@@ -55,6 +57,12 @@ impl<W> Fact<W> {
 }
 
 impl<W: Word> Fact<W> {
+    /// The same fact, which is at most 64 bits wide, in another word.
+    #[inline]
+    pub fn cast<V: Word>(&self) -> Fact<V> {
+        (self as &dyn Any).downcast_ref().copied().unwrap_or_else(|| self.map(|word| V::of(word.low())))
+    }
+
     /// No value at all: the code does not run.
     #[inline]
     pub fn never(width: u32) -> Self {

@@ -10,7 +10,8 @@ pub type Huge = ruint::Uint<4096, 64>;
 
 /// An unsigned word that holds an integer of some width in its low bits, with zeros above.
 pub trait Word:
-    Copy
+    'static
+    + Copy
     + Ord
     + Debug
     + Not<Output = Self>

@@ -17,6 +17,10 @@ use crate::graph::{Graph, NONE, Node};
 use crate::semantics::{Backend, Semantics, Test};
 
 const INSTRUCTIONS_BETWEEN_POLLS: usize = 2048;
+/// A vector of more elements than this is long. Each element takes nodes, so long ones share an allowance.
+const SHORT_VECTOR: u32 = 16;
+const ALLOWANCE: usize = 1 << 18;
+const ALLOWANCE_FOR_EACH_INSTRUCTION: usize = 8;
 
 pub struct Lowered {
     pub graph: Graph,
@@ -55,6 +59,9 @@ struct Lowering<'f> {
     /// The values of merges, and of registers on entry and after calls.
     shared: FxHashMap<(Place, Sources), Node>,
     deferred: Vec<Deferred>,
+    /// How many more elements of long vectors may be followed. After that they are unknown.
+    allowance: usize,
+    has_long_vectors: bool,
     stretches: Option<Stretches>,
 }
 
@@ -79,6 +86,11 @@ pub fn lower(function: &Function, poll: &dyn Fn()) -> Lowered {
         comparing: FxHashMap::default(),
         shared: FxHashMap::default(),
         deferred: Vec::new(),
+        has_long_vectors: function
+            .virtuals
+            .iter()
+            .any(|it| it.ty.is_some_and(|ty| ty.element_count() > SHORT_VECTOR)),
+        allowance: ALLOWANCE + ALLOWANCE_FOR_EACH_INSTRUCTION * function.body.instructions.len(),
         stretches: Stretches::new(function, Backend::of(function.subtarget)),
     };
     for (turn, block) in
@@ -102,13 +114,25 @@ impl<'f> Lowering<'f> {
             if instruction.id.index().is_multiple_of(INSTRUCTIONS_BETWEEN_POLLS) {
                 poll();
             }
-            if instruction.is_phi() {
+            if self.has_long_vectors && !self.can_afford(instruction) {
+                for operand in instruction.operands() {
+                    self.out.nodes[operand.id] = self.out.graph.unknown(self.semantics.width(operand));
+                }
+                flow.is_opaque |= may_jump(instruction);
+            } else if instruction.is_phi() {
                 self.phi(instruction)
             } else {
                 self.instruction(instruction, &mut flow)
             }
         }
         self.leave(block, flow);
+    }
+
+    /// Takes one for each element of the instruction's long vectors from the allowance, if it has that many.
+    fn can_afford(&mut self, instruction: Instruction) -> bool {
+        let lengths = instruction.operands().filter_map(|operand| Some(operand.ty()?.element_count()));
+        let cost: usize = lengths.filter(|&length| length > SHORT_VECTOR).map(|length| length as usize).sum();
+        self.allowance.checked_sub(cost).map(|left| self.allowance = left).is_some()
     }
 
     fn instruction(&mut self, instruction: Instruction<'f>, flow: &mut Flow) {

@@ -5,13 +5,10 @@ use mir_syntax::body::{FloatFormat, OperandKind, ReferenceKind};
 use mir_syntax::ir::{self, GlobalKind, Name};
 use num_bigint::{BigInt, BigUint};
 
-use super::Semantics;
 use super::interpreter::Value;
+use super::{MOST_BITS, Semantics};
 use crate::domain::Format;
 use crate::graph::{Graph, NARROW, Node};
-
-/// A constant of more bits than a register can have is not read.
-const MOST_BITS: u32 = 1 << 16;
 
 impl Semantics<'_> {
     /// An immediate as a constant of its own width, or of the narrowest usual one.

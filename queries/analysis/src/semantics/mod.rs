@@ -32,6 +32,8 @@ use crate::graph::{Graph, NONE, Node};
 
 /// Vectors with more elements than this count as unknown.
 const MOST_ELEMENTS: u32 = 1024;
+/// So do vectors and constants of more bits than this.
+const MOST_BITS: u32 = 1 << 16;
 
 /// The meaning of instructions in one function.
 pub struct Semantics<'f> {
@@ -284,6 +286,7 @@ impl<'f> Semantics<'f> {
                 Some(ty) if ty.has_pointers() && function.subtarget.is_generic() => return 0,
                 Some(ty) if ty.is_scalable() => return function.element_size(ty),
                 Some(ty) if ty.element_count() > MOST_ELEMENTS => return 0,
+                Some(ty) if function.element_size(ty) > MOST_BITS / ty.element_count().max(1) => return 0,
                 Some(ty) => return function.element_size(ty) * ty.element_count(),
                 None => function.class(id),
             },

@@ -108,6 +108,14 @@ const OPERATORS: [(&str, u8, Infix); 23] = {
     ]
 };
 
+impl Binary {
+    /// How the tables write it between its operands.
+    pub fn symbol(self) -> Option<&'static str> {
+        let mut operators = OPERATORS.iter();
+        operators.find(|(.., infix)| matches!(infix, Infix::Binary(it) if *it == self)).map(|it| it.0)
+    }
+}
+
 /// Parses `d, a, b => d = a + b`.
 pub fn program(text: &'static str, table: &'static Table) -> Program {
     let (operands, statements) = text.split_once("=>").unwrap_or((text, ""));

@@ -47,9 +47,7 @@ impl<'a> Evaluator<'a> {
                 };
                 let is_sum = matches!(operation, Binary::Add | Binary::Sub) && width <= NARROW;
                 match is_sum.then(|| self.graph.scaled_product(node)).flatten() {
-                    Some(product) => {
-                        self.cancelled(node, product, fact.map(|word| word.low())).map(|&word| W::of(word))
-                    }
+                    Some(product) => self.cancelled(node, product, fact.cast::<u64>()).cast(),
                     None => fact,
                 }
             }
@@ -61,7 +59,7 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn transfer<W: Word>(self, node: Node, fact: impl Fn(Node) -> Fact<W>) -> Fact<W> {
         let Expression { op, operands: [a, b, c], width } = self.graph[node];
-        let in_word = |node| fact(node).map(|word| word.low());
+        let in_word = |node| fact(node).cast::<u64>();
         let truth = |outcomes: Outcomes, possible: Outcomes| {
             if possible.is_empty() { Fact::never(1) } else { Fact::truth(outcomes.decide(possible)) }
         };
@@ -97,7 +95,7 @@ impl<'a> Evaluator<'a> {
             Op::Float(operation, mode) => {
                 let operands: Vec<_> = self.graph.inputs(node).iter().map(|&input| in_word(input)).collect();
                 let squared = operands.len() > 1 && self.graph.same(a, b);
-                Fact::float(operation, mode, &operands, squared, width).map(|&word| W::of(word))
+                Fact::float(operation, mode, &operands, squared, width).cast()
             }
             Op::FloatCompare(outcomes, denormals) => {
                 let possible = in_word(a).float_outcomes(denormals, &in_word(b));

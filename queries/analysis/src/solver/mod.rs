@@ -62,11 +62,7 @@ impl Solution {
     /// The node must fit the word.
     #[inline]
     pub fn fact<W: Word>(&self, graph: &Graph, node: Node) -> Fact<W> {
-        if graph.width(node) <= NARROW {
-            self.narrow[node].map(|&word| W::of(word))
-        } else {
-            self.wide(graph, node)
-        }
+        if graph.width(node) <= NARROW { self.narrow[node].cast() } else { self.wide(graph, node) }
     }
 
     /// Whether control can pass a gate.
@@ -89,7 +85,7 @@ impl Solution {
     /// Returns whether the fact changed.
     fn set<W: Word>(&mut self, node: Node, fact: Fact<W>) -> bool {
         if fact.width <= NARROW {
-            let fact = fact.map(|word| word.low());
+            let fact = fact.cast::<u64>();
             std::mem::replace(&mut self.narrow[node], fact) != fact
         } else {
             let fact = fact.map(|word| word.to_big());

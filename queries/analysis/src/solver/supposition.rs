@@ -82,7 +82,7 @@ impl<'a, W: Word> Supposition<'a, W> {
             return Ok(());
         }
         let (depth, holds) = (depth - 1, new.as_constant() == Some(W::ONE));
-        let in_word = |fact: Fact<W>| fact.map(|word| word.low());
+        let in_word = |fact: Fact<W>| fact.cast::<u64>();
         match op {
             Op::Assume | Op::Given => self.learn(a, new, depth + 1)?,
             Op::Unary(operation) => self.learn(a, self.fact(a).before_unary(operation, &new), depth)?,
@@ -115,12 +115,12 @@ impl<'a, W: Word> Supposition<'a, W> {
                         denormals,
                         &in_word(self.fact(other)),
                     );
-                    self.learn(operand, kept.map(|&word| W::of(word)), depth)?;
+                    self.learn(operand, kept.cast(), depth)?;
                 }
             }
             Op::Float(operation, mode) if !mode.no_signed_zeros => {
                 if let Some(before) = in_word(new).before_sign_change(operation) {
-                    self.learn(a, before.map(|&word| W::of(word)), depth)?;
+                    self.learn(a, before.cast(), depth)?;
                 }
             }
             Op::IsClass(classes) => {

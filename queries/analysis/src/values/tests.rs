@@ -313,3 +313,25 @@ fn counted_loops_in_a_row_inside_another() {
     }
     check("aarch64", &(body + "bb.14:\n%next:_(s32) = G_ADD %outer, %one\nG_BR %bb.1\nbb.15:"));
 }
+
+#[test]
+fn long_vectors_are_followed_until_their_allowance_is_spent() {
+    let mut body = "%one:_(s8) = G_CONSTANT i8 1\n%0:_(<1024 x s8>) = G_SPLAT_VECTOR %one\n".to_owned();
+    for number in 1..=100 {
+        let fact = match number {
+            80 => "; = 81",
+            100 => "; unknown",
+            _ => "",
+        };
+        body += &format!("%{number}:_(<1024 x s8>) = G_ADD %{}, %0 {fact}\n", number - 1);
+    }
+    check("aarch64", &(body + "%two:_(s8) = G_ADD %one, %one ; = 2"));
+}
+
+#[test]
+fn the_high_bits_of_a_stack_address_on_amdgpu() {
+    let text = "name: f\nstack:\n- { id: 0, size: 4, alignment: 4 }\nbody: |\n  bb.0:\n    %0:_(p5) = G_FRAME_INDEX %stack.0\n";
+    let function = Function::new(text.into(), &Context::new(Target::new("amdgcn", "gfx900", "")));
+    let address = Values::new(&function, &|| {}).of(function.operands().next().unwrap());
+    assert_eq!(address.unwrap().bits(), "000000000000000???????????????00");
+}

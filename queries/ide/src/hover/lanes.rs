@@ -41,6 +41,8 @@ pub(super) fn table(at: &Located, offset: u32, out: &mut Markdown) -> Option<Spa
     let columns = columns(subtarget, class, rows.map(|(_, lanes)| lanes));
     if columns.len() > 1 {
         out.block("text", grid(&columns, &rows));
+    } else if rows.iter().all(|&(_, lanes)| lanes == all) {
+        return None;
     } else {
         let share = |lanes| {
             if lanes == all {

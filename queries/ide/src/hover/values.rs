@@ -1,5 +1,7 @@
 //! What a register or an immediate holds, where that comes from, and what an instruction computes.
 
+mod formula;
+
 use mir_analysis::values::{self, BigUint, Decision, Outcomes, Reason, Value, Values};
 use mir_machine::{Instruction, Operand, Source};
 use mir_syntax::Span;
@@ -129,7 +131,8 @@ fn contents(values: &Values, operand: Operand, value: &Value, out: &mut Markdown
             _ => (run[0].0.clone(), &run[0].1),
         })
         .collect();
-    if rows.iter().all(|(_, part)| brief(part, is_float).is_none()) {
+    rows.retain(|(_, part)| part.has_known_bits() || brief(part, is_float).is_some());
+    if rows.is_empty() {
         return;
     }
     let hidden = rows.len().saturating_sub(MOST_ROWS);
@@ -178,7 +181,7 @@ fn provenance(at: &Located, operand: Operand, out: &mut Markdown) {
     let headed = operand.virtual_register().and_then(|register| at.function.only_definition(register));
     match values.origin(operand) {
         Some(origin) if origin == operand || Some(origin) == headed => {
-            if let Some(formula) = applied_formula(origin) {
+            if let Some(formula) = formula::applied(origin) {
                 out.text("From ").code(formula).text(". ");
             }
         }
@@ -196,7 +199,7 @@ fn provenance(at: &Located, operand: Operand, out: &mut Markdown) {
             .text(". ");
     }
     if operand.register().is_some_and(|register| values::is_per_thread(operand.function, register)) {
-        out.text("Holds for the active lanes.");
+        out.text("Holds for the wave's active lanes, where ").code("$exec").text(" is set.");
     }
 }
 
@@ -219,42 +222,6 @@ fn writers(at: &Located, read: Operand, out: &mut Markdown) {
     if !lines.is_empty() {
         out.text(". ");
     }
-}
-
-/// The statement that writes a definition, with the operands as they are written, if it has registers to show.
-fn applied_formula(def: Operand) -> Option<String> {
-    let instruction = def.instruction();
-    // The formula of a generic compare only restates its line.
-    let is_plain = matches!(instruction.standard(), Some(Standard::G_ICMP | Standard::G_FCMP));
-    let description =
-        values::describe(instruction).filter(|_| !is_plain && instruction.uses().next().is_some())?;
-    let name = description.operands.get(def.position())?;
-    let statement = description.formula.iter().find_map(|it| it.strip_prefix(name)?.strip_prefix(" = "))?;
-    let is_word = |letter: char| letter.is_alphanumeric() || "_$".contains(letter);
-    let (mut text, mut rest) = (String::new(), statement);
-    while let Some(start) = rest.find(is_word) {
-        let end = rest[start..].find(|letter| !is_word(letter)).map_or(rest.len(), |length| start + length);
-        // The `s` and `u` of an operator such as `>>s` are no operands.
-        let is_operator = rest[..start].ends_with(['<', '>', '=', '/', '%']);
-        let position =
-            description.operands.iter().position(|&name| name == &rest[start..end] && !is_operator);
-        let is_local = description.formula.iter().any(|it| it.split(" = ").next() == Some(&rest[start..end]));
-        text += &rest[..start];
-        match position.and_then(|position| instruction.operand(position)) {
-            Some(operand) if operand.subregister().is_none() => text += operand.name(),
-            Some(operand) => {
-                text += &format!(
-                    "{}.{}",
-                    operand.name(),
-                    def.function.subtarget.sub_reg_index_name(operand.subregister())
-                )
-            }
-            None if is_local && !is_operator => return None,
-            None => text += &rest[start..end],
-        }
-        rest = &rest[end..];
-    }
-    Some(text + rest)
 }
 
 fn decision(at: &Located, instruction: Instruction, out: &mut Markdown) {
@@ -319,14 +286,14 @@ fn demand(values: &Values, operand: Operand, value: &Value, out: &mut Markdown) 
     let (width, count) = (u64::from(value.width), operand.ty().map_or(1, |ty| ty.element_count().into()));
     let is_used = |element: u64, bit: u64| demanded.bit(element * width + bit);
     if let Some(elements) = runs(count, |element| (0..width).any(|bit| is_used(element, bit)), false) {
-        out.text(format!("Elements that its users need: {elements}. "));
+        out.text(format!("Its users need only {elements}. "));
     }
     if let Some(bits) = runs(width, |bit| (0..count).any(|element| is_used(element, bit)), true) {
-        out.text(format!("Bits that its users need: {bits}."));
+        out.text(format!("Its users need only {bits}."));
     }
 }
 
-/// The numbers below `count` that pass, as in "0, 2–3" or, for bits, "15:8, 0"; `None` if all do.
+/// The numbers below `count` that pass, as in "elements 0, 2–3" or "bits 15:8, 0"; `None` if all do.
 fn runs(count: u64, passes: impl Fn(u64) -> bool, as_bits: bool) -> Option<String> {
     let passing: Vec<_> = (0..count).filter(|&number| passes(number)).collect();
     let runs = passing.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
@@ -335,6 +302,10 @@ fn runs(count: u64, passes: impl Fn(u64) -> bool, as_bits: bool) -> Option<Strin
         _ => run[0].to_string(),
     });
     let runs: Vec<_> = if as_bits { runs.rev().collect() } else { runs.collect() };
-    let text = if runs.len() > MOST_RUNS { format!("{} of {count}", passing.len()) } else { runs.join(", ") };
-    (passing.len() as u64 != count).then_some(text)
+    let noun = if as_bits { "bit" } else { "element" };
+    (passing.len() as u64 != count).then(|| match passing.len() {
+        1 => format!("{noun} {}", runs[0]),
+        some if runs.len() > MOST_RUNS => format!("{some} of the {count} {noun}s"),
+        _ => format!("{noun}s {}", runs.join(", ")),
+    })
 }

@@ -31,34 +31,34 @@ impl Database for Db {}
 #[salsa::input(singleton)]
 pub(crate) struct FileInput {
     pub documents: Vec<DocumentInput>,
+    /// Of each document. As a query for each, they would all have to be checked after every edit.
+    pub outlines: Vec<Arc<Outline>>,
     pub settings: Arc<Settings>,
     dump: Option<Arc<Dump>>,
 }
 
+/// After each edit salsa checks every dependency of every document's report, so this is one field, not three.
 #[salsa::input]
 pub(crate) struct DocumentInput {
-    #[returns(copy)]
+    source: Source,
+}
+
+pub(crate) struct Source {
     kind: DocumentKind,
     text: Arc<str>,
     /// Checking keeps the resolved function only where the user types, since a hover is likely to follow.
-    #[returns(copy)]
     is_typed_in: bool,
-}
-
-#[salsa::tracked]
-pub(crate) fn outline(db: &dyn Database, document: DocumentInput) -> Outline {
-    Outline::new(document.kind(db), document.text(db))
 }
 
 #[salsa::tracked(returns(copy))]
 fn module_document(db: &dyn Database) -> Option<DocumentInput> {
-    let documents = FileInput::get(db).documents(db);
-    module_position(documents.iter().map(|document| document.kind(db))).map(|at| documents[at])
+    let file = FileInput::get(db);
+    module_position(file.outlines(db).iter().map(|outline| outline.kind)).map(|at| file.documents(db)[at])
 }
 
 #[salsa::tracked(no_eq)]
 fn module(db: &dyn Database) -> Option<(Arc<Module>, Vec<Diagnostic>)> {
-    let (module, faults) = Module::parse(module_document(db)?.text(db));
+    let (module, faults) = Module::parse(&module_document(db)?.source(db).text);
     Some((Arc::new(module), faults))
 }
 
@@ -68,10 +68,10 @@ pub(crate) fn summary(db: &dyn Database) -> Summary {
     if let Some(dump) = file.dump(db) {
         return dump_summary(db, file, dump.module_of(0)).clone();
     }
-    let documents = file.documents(db);
-    let outlines: Vec<_> = documents.iter().map(|&document| outline(db, document)).collect();
+    let outlines: Vec<_> = file.outlines(db).iter().map(|outline| &**outline).collect();
+    let sources = file.documents(db).iter().map(|document| document.source(db));
     let functions =
-        documents.iter().filter(|it| it.kind(db) == DocumentKind::Function).map(|it| &**it.text(db));
+        sources.filter(|source| source.kind == DocumentKind::Function).map(|source| &*source.text);
     let module = module(db).as_ref().map(|(module, _)| module.clone());
     Summary::new(&outlines, module, functions, file.settings(db))
 }
@@ -83,10 +83,9 @@ pub(crate) fn analysis(db: &dyn Database, document: DocumentInput) -> Result<Arc
 
 #[salsa::tracked]
 pub(crate) fn report(db: &dyn Database, document: DocumentInput) -> Report {
-    let (kind, text) = (document.kind(db), document.text(db));
+    let &Source { kind, ref text, is_typed_in } = document.source(db);
     if kind == DocumentKind::Function {
-        let first =
-            || if document.is_typed_in(db) { analysis(db, document).clone() } else { analyse(db, document) };
+        let first = || if is_typed_in { analysis(db, document).clone() } else { analyse(db, document) };
         return Report::of_function(text, summary(db), first, &|| db.unwind_if_revision_cancelled());
     }
     let is_module = kind == DocumentKind::Module && module_document(db) == Some(document);
@@ -96,7 +95,7 @@ pub(crate) fn report(db: &dyn Database, document: DocumentInput) -> Report {
 
 /// As `analysis`, but not kept.
 pub(crate) fn analyse(db: &dyn Database, document: DocumentInput) -> Result<Arc<Analysis>, String> {
-    let (text, summary) = (document.text(db).clone(), summary(db));
+    let (text, summary) = (document.source(db).text.clone(), summary(db));
     contain(|| Arc::new(Analysis::new(text, summary)))
 }
 
@@ -129,7 +128,11 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn new(db: Db) -> Store {
-        Store { file: FileInput::new(&db, Vec::new(), Arc::default(), None), db, spare: Vec::new() }
+        Store {
+            file: FileInput::new(&db, Vec::new(), Vec::new(), Arc::default(), None),
+            db,
+            spare: Vec::new(),
+        }
     }
 
     /// Stops whoever still reads the database, if anything has changed.
@@ -145,40 +148,42 @@ impl Store {
         let is_same = |(input, document): &(&DocumentInput, &Document)| self.holds(**input, document);
         let head = old.iter().zip(documents).take_while(is_same).count();
         let tail = old[head..].iter().rev().zip(documents[head..].iter().rev()).take_while(is_same).count();
-        let changed = &documents[head..documents.len() - tail];
+        let (replaced, changed) = (head..old.len() - tail, &documents[head..documents.len() - tail]);
         let is_typed_in = !old.is_empty() && changed.len() <= MOST_TYPED_IN;
 
-        let mut reusable = old[head..old.len() - tail].iter().copied();
+        // Setting a field reruns its readers even if the value is the same.
+        let outlines: Vec<_> = changed.iter().map(|it| Arc::new(Outline::new(it.kind, &it.text))).collect();
+        if self.file.outlines(&self.db)[replaced.clone()] != outlines {
+            let mut all = self.file.outlines(&self.db).clone();
+            all.splice(replaced.clone(), outlines);
+            self.file.set_outlines(&mut self.db).to(all);
+        }
+        let mut reusable = old[replaced.clone()].iter().copied();
         let mut inputs = old[..head].to_vec();
         for document in changed {
-            inputs.push(match reusable.next().or_else(|| self.spare.pop()) {
-                Some(input) => self.fill(input, document, is_typed_in),
-                None => DocumentInput::new(&self.db, document.kind, document.text.clone(), is_typed_in),
-            });
+            let source = Source { kind: document.kind, text: document.text.clone(), is_typed_in };
+            let Some(input) = reusable.next().or_else(|| self.spare.pop()) else {
+                inputs.push(DocumentInput::new(&self.db, source));
+                continue;
+            };
+            if !self.holds(input, document) {
+                input.set_source(&mut self.db).to(source);
+            }
+            inputs.push(input);
         }
         for unused in reusable {
-            unused.set_text(&mut self.db).to(Arc::default());
+            let blank = Source { kind: DocumentKind::Comments, text: Arc::default(), is_typed_in: false };
+            unused.set_source(&mut self.db).to(blank);
             self.spare.push(unused);
         }
-        inputs.extend(&old[old.len() - tail..]);
+        inputs.extend(&old[replaced.end..]);
         if inputs != old {
             self.file.set_documents(&mut self.db).to(inputs);
         }
     }
 
     fn holds(&self, input: DocumentInput, document: &Document) -> bool {
-        Arc::ptr_eq(input.text(&self.db), &document.text) && input.kind(&self.db) == document.kind
-    }
-
-    /// Setting a field reruns its readers even if the value is the same.
-    fn fill(&mut self, input: DocumentInput, document: &Document, is_typed_in: bool) -> DocumentInput {
-        if input.kind(&self.db) != document.kind {
-            input.set_kind(&mut self.db).to(document.kind);
-        }
-        if !self.holds(input, document) {
-            input.set_text(&mut self.db).to(document.text.clone());
-            input.set_is_typed_in(&mut self.db).to(is_typed_in);
-        }
-        input
+        let source = input.source(&self.db);
+        Arc::ptr_eq(&source.text, &document.text) && source.kind == document.kind
     }
 }

@@ -110,14 +110,8 @@ impl Snapshot {
 
     /// Every document with its outline, which has a function's name without resolving it.
     pub(crate) fn parts(&self) -> Vec<Part<'_>> {
-        let documents = self.text.documents().iter().zip(self.inputs());
-        documents
-            .map(|(it, &input)| Part {
-                start: it.start,
-                text: &it.text,
-                outline: database::outline(&self.db, input),
-            })
-            .collect()
+        let documents = self.text.documents().iter().zip(FileInput::get(&self.db).outlines(&self.db));
+        documents.map(|(it, outline)| Part { start: it.start, text: &it.text, outline }).collect()
     }
 
     fn inputs(&self) -> &[DocumentInput] {

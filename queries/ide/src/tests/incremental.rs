@@ -48,7 +48,7 @@ fn an_edit_in_one_function_reruns_no_query_of_another() {
 
     let (second, _) = text.match_indices("ADDI").nth(1).unwrap();
     file.edit(Span::new(second, second + 4), "SLTIU").unwrap();
-    assert_eq!(ask_all(&file), ["outline", "report", "analysis"]);
+    assert_eq!(ask_all(&file), ["report", "analysis"]);
     assert_eq!(ask_all(&file), [""; 0]);
 }
 

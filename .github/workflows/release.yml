@@ -34,7 +34,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --no-self-update

@@ -8,13 +8,13 @@ mod merges;
 mod parts;
 mod rename;
 
-use index_vec::{IndexVec, define_index_type};
+use index_vec::IndexVec;
 use mir_target::{LaneMask, RegUnit};
 
 use crate::{BlockId, Function, Grouped, InstructionId, Operand, OperandId, VirtualId};
 
-define_index_type! { pub struct MergeId = u32; }
-define_index_type! { struct PartId = u32; }
+mir_syntax::index_type!(pub MergeId);
+mir_syntax::index_type!(PartId);
 
 pub struct Reaching {
     parts: IndexVec<PartId, Part>,

@@ -12,6 +12,7 @@ macro_rules! index_type {
         index_vec::define_index_type! {
             $(#[$meta])*
             $visibility struct $name = u32;
+            MAX_INDEX = u32::MAX as usize;
             DISABLE_MAX_INDEX_CHECK = true;
         }
     };

@@ -336,7 +336,7 @@ impl Typed<'_> {
 }
 
 impl Place for Typed<'_> {
-    fn span(&self) -> Span {
+    fn place(&self) -> Span {
         self.operand.span()
     }
 }

@@ -9,7 +9,7 @@ pub(crate) type Verdict<T = ()> = Result<T, Diagnostic>;
 /// A diagnostic at an operand, an instruction or a span, with a `format!` message.
 macro_rules! finding {
     ($code:ident, $place:expr, $($message:tt)+) => {
-        mir_syntax::Diagnostic::new(&crate::codes::$code, crate::verdict::Place::span(&$place), format!($($message)+))
+        mir_syntax::Diagnostic::new(&crate::codes::$code, crate::verdict::Place::place(&$place), format!($($message)+))
     };
 }
 
@@ -24,24 +24,24 @@ macro_rules! ensure {
 }
 
 pub(crate) trait Place {
-    fn span(&self) -> Span;
+    fn place(&self) -> Span;
 }
 
 impl Place for Span {
-    fn span(&self) -> Span {
+    fn place(&self) -> Span {
         *self
     }
 }
 
 impl Place for Operand<'_> {
-    fn span(&self) -> Span {
+    fn place(&self) -> Span {
         Operand::span(*self)
     }
 }
 
 /// Its opcode stands for the whole instruction.
 impl Place for Instruction<'_> {
-    fn span(&self) -> Span {
+    fn place(&self) -> Span {
         self.syntax().opcode
     }
 }

@@ -39,14 +39,14 @@ fn lists_compares_and_follows() {
         +++ f, section 3, after Peepholes (peephole-opt)
         @@ -1,6 +1,6 @@
          # Machine code for function f: IsSSA
- 
+
          bb.0:
         -  %0:gr32 = MOV32ri 0
         +  %0:gr32 = MOV32r0 implicit-def dead $eflags
            RET 0
          # End machine code for function f.
     "#]]
-    .assert_eq(&project.run("dump diff a.log").stdout);
+    .assert_eq(&project.run("dump diff a.log").stdout.replace("\n \n", "\n\n"));
     let history = project.run("dump history a.log --line 10").stdout;
     expect![[r#"
         present after `isel` (section 1, line 4)

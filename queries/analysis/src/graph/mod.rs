@@ -8,7 +8,7 @@ mod arithmetic;
 mod conditions;
 mod parts;
 
-use index_vec::{IndexVec, define_index_type};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ use crate::domain::{
     Binary, Comparison, Denormals, FloatMode, FloatOp, FpClasses, Outcomes, Promises, Unary, Word,
 };
 
-define_index_type! { pub struct Node = u32; }
+mir_syntax::index_type!(pub Node);
 
 /// Stands where an operation has no operand, and for a value whose width is not known.
 pub const NONE: Node = Node::from_raw_unchecked(0);
@@ -86,7 +86,7 @@ pub struct Graph {
 }
 
 /// A few nodes near another.
-pub type Nearby = SmallVec<[Node; 24]>;
+pub type Nearby = SmallVec<Node, 24>;
 
 impl std::ops::Index<Node> for Graph {
     type Output = Expression;

@@ -1,6 +1,5 @@
 //! Gates for blocks and edges, and the conditions that branches make true behind them.
 
-use index_vec::define_index_type;
 use mir_machine::{Block, BlockId, Cfg, InstructionId};
 use smallvec::SmallVec;
 
@@ -12,7 +11,7 @@ use crate::graph::{NONE, Nearby, Node};
 const GUARDS_SEARCHED: usize = 12;
 const GUARDS_APPLIED: usize = 4;
 
-define_index_type! { pub struct GuardId = u32; }
+mir_syntax::index_type!(pub GuardId);
 
 /// A condition that is true in every block that some edge dominates.
 pub struct Guard {
@@ -27,7 +26,7 @@ pub struct Guard {
 /// How a block ends.
 #[derive(Default)]
 pub struct Flow {
-    pub jumps: SmallVec<[(BlockId, Node, InstructionId); 2]>,
+    pub jumps: SmallVec<(BlockId, Node, InstructionId), 2>,
     /// Whether it has a branch that is not understood.
     pub is_opaque: bool,
 }
@@ -36,7 +35,7 @@ impl Lowering<'_> {
     pub(super) fn enter(&mut self, block: Block) {
         let dominators = self.function.dominators();
         // An edge back from a block that this one dominates cannot be the first to come here.
-        let mut sources: SmallVec<[_; 4]> = block
+        let mut sources: SmallVec<_, 4> = block
             .predecessors()
             .map(|from| from.id)
             .filter(|&from| !dominators.dominates(block.id, from))
@@ -56,7 +55,7 @@ impl Lowering<'_> {
             }
             _ if sources.iter().all(|&from| self.is_forward(from, block.id)) => {
                 let gates = sources.iter().map(|&from| (self.edge(from, block.id).gate, open));
-                let gates: SmallVec<[_; 4]> = gates.collect();
+                let gates: SmallVec<_, 4> = gates.collect();
                 self.out.graph.choice(&gates)
             }
             // The head of an irreducible loop can be reached only through its dominator.
@@ -67,7 +66,7 @@ impl Lowering<'_> {
     pub(super) fn leave(&mut self, block: Block, flow: Flow) {
         let (graph, gate) = (&mut self.out.graph, self.out.gates[block.id]);
         let always = graph.truth(true);
-        let mut ways: SmallVec<[_; 3]> = SmallVec::new();
+        let mut ways: SmallVec<_, 3> = SmallVec::new();
         if !flow.is_opaque && !self.is_wild {
             let (mut goes_on, mut decider) = (always, None);
             for &(to, condition, branch) in &flow.jumps {
@@ -116,7 +115,7 @@ impl Lowering<'_> {
             .by_ref()
             .take(GUARDS_SEARCHED)
             .filter(|guard| ancestors.iter().any(|it| guard.subjects.contains(it)));
-        let mut conditions: SmallVec<[_; GUARDS_APPLIED]> =
+        let mut conditions: SmallVec<_, GUARDS_APPLIED> =
             related.map(|guard| guard.condition).take(GUARDS_APPLIED).collect();
         if conditions.is_empty() && guards.next().is_some() {
             let direct = self.comparing.get(&graph.plain(node)).into_iter().flatten().rev();

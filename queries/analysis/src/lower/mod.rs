@@ -55,7 +55,7 @@ struct Lowering<'f> {
     /// The latest condition that is true in all of each block.
     innermost: IndexVec<BlockId, Option<GuardId>>,
     /// The guards that compare a value itself, which are found however far out they are.
-    comparing: FxHashMap<Node, SmallVec<[GuardId; 2]>>,
+    comparing: FxHashMap<Node, SmallVec<GuardId, 2>>,
     /// The values of merges, and of registers on entry and after calls.
     shared: FxHashMap<(Place, Sources), Node>,
     deferred: Vec<Deferred>,
@@ -144,7 +144,7 @@ impl<'f> Lowering<'f> {
             self.out.nodes[operand.id] = self.under_guards(node, block);
         }
         let nodes = &mut self.out.nodes[instruction.syntax().operands.range()].raw;
-        let mut results: SmallVec<[Node; 8]> = nodes.as_ref().into();
+        let mut results: SmallVec<Node, 8> = nodes.as_ref().into();
         let effects = self.semantics.lower(&mut self.out.graph, instruction, &mut results);
         for (position, def) in instruction.operands().enumerate().filter(|(_, operand)| operand.is_def()) {
             // An old value that is still in its place may have been left there by an entry that says nothing of it.

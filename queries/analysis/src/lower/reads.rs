@@ -18,8 +18,8 @@ pub struct Place {
     index: SubRegIndex,
 }
 
-pub type Sources = SmallVec<[(Part, Source); 2]>;
-type Ways = SmallVec<[(Node, Node); 4]>;
+pub type Sources = SmallVec<(Part, Source), 2>;
+type Ways = SmallVec<(Node, Node), 4>;
 
 /// A value that was needed before all of its inputs were lowered.
 pub enum Deferred {
@@ -130,7 +130,7 @@ impl<'f> Lowering<'f> {
     }
 
     fn open(&mut self, width: u32, pieces: u32) -> Node {
-        let loops: SmallVec<[_; 4]> = (0..pieces).map(|_| self.out.graph.open_loop(width / pieces)).collect();
+        let loops: SmallVec<_, 4> = (0..pieces).map(|_| self.out.graph.open_loop(width / pieces)).collect();
         self.out.graph.concat(&loops)
     }
 

@@ -149,7 +149,7 @@ impl Interpreter<'_, '_> {
                     Value::Number(_) => Err(Fault::Entry("a number has no width")),
                     _ => Err(Fault::Operand),
                 };
-                self.graph.concat(&arguments.iter().rev().map(part).collect::<Result<SmallVec<[_; 8]>, _>>()?)
+                self.graph.concat(&arguments.iter().rev().map(part).collect::<Result<SmallVec<_, 8>, _>>()?)
             }
             (Builtin::Replicate, &[Value::Bits(node), ref width @ ..]) => {
                 let copies = self.width_argument(width)?.div_ceil(self.graph.width(node));
@@ -225,7 +225,7 @@ impl Interpreter<'_, '_> {
 
     fn float(&mut self, operation: FloatOp, arguments: &[Value]) -> Result<Node, Fault> {
         use {InstructionFlags as Flags, Standard::*};
-        let operands: SmallVec<[Node; 3]> =
+        let operands: SmallVec<Node, 3> =
             arguments.iter().map(|&it| self.bits(it)).collect::<Result<_, _>>()?;
         let flags = self.instruction.flags();
         let rounds_otherwise = self.instruction.name().starts_with("G_STRICT_")

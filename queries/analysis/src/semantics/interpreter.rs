@@ -21,7 +21,7 @@ pub(super) enum Value {
     Absent,
 }
 
-pub(super) type Values = SmallVec<[Value; 8]>;
+pub(super) type Values = SmallVec<Value, 8>;
 
 pub(super) struct Interpreter<'a, 'f> {
     pub semantics: &'a Semantics<'f>,
@@ -29,7 +29,7 @@ pub(super) struct Interpreter<'a, 'f> {
     pub instruction: Instruction<'f>,
     /// The width of what is being computed.
     pub width: u32,
-    operands: SmallVec<[Operand<'f>; 8]>,
+    operands: SmallVec<Operand<'f>, 8>,
     nodes: &'a mut [Node],
     /// How many elements the entry is applied to, one at a time.
     elements: u32,
@@ -51,7 +51,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
         nodes: &'a mut [Node],
     ) -> Self {
         let named = instruction.explicit_operands().filter(|operand| operand.intrinsic().is_none());
-        let operands: SmallVec<[_; 8]> = named.take(program.operands.len()).collect();
+        let operands: SmallVec<_, 8> = named.take(program.operands.len()).collect();
         let by_element = instruction.standard().is_some() && !program.reduces;
         let vector =
             operands.first().and_then(|first| first.ty()).filter(|ty| by_element && !ty.is_scalable());
@@ -77,13 +77,13 @@ impl<'a, 'f> Interpreter<'a, 'f> {
         if program.statements.is_empty() || elements > super::MOST_ELEMENTS {
             return Err(Fault::Operand);
         }
-        let mut results: SmallVec<[(usize, Node); 4]> = SmallVec::new();
+        let mut results: SmallVec<(usize, Node), 4> = SmallVec::new();
         for element in 0..elements {
             self.element(program, element, &mut results)?;
         }
         let defined = results.len() / elements as usize;
         for (place, &(position, _)) in results[..defined].iter().enumerate() {
-            let parts: SmallVec<[Node; 4]> =
+            let parts: SmallVec<Node, 4> =
                 results[place..].iter().step_by(defined).map(|&(_, node)| node).collect();
             self.nodes[position] = self.graph.concat(&parts);
         }
@@ -96,7 +96,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
         &mut self,
         program: &Program,
         element: u32,
-        results: &mut SmallVec<[(usize, Node); 4]>,
+        results: &mut SmallVec<(usize, Node), 4>,
     ) -> Result<(), Fault> {
         let mut slots = Values::new();
         for (slot, parameter) in program.operands.iter().enumerate() {
@@ -325,7 +325,7 @@ impl<'a, 'f> Interpreter<'a, 'f> {
                 result
             }
             Callee::Native(native) => {
-                let numbers: SmallVec<[_; 4]> =
+                let numbers: SmallVec<_, 4> =
                     arguments.iter().map(|&it| self.number(it)).collect::<Result<_, _>>()?;
                 native(self.semantics.function, &numbers).map(Value::Number).ok_or(Fault::Operand)
             }

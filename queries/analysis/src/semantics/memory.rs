@@ -94,6 +94,13 @@ impl Semantics<'_> {
         });
         let bounds: Vec<_> = bounds.collect::<Option<_>>()?;
         let one = graph.constant(1, width);
-        Some(bounds.chunks_exact(2).map(|pair| (pair[0], graph.binary(Binary::Sub, pair[1], one))).collect())
+        Some(
+            bounds
+                .as_chunks::<2>()
+                .0
+                .iter()
+                .map(|pair| (pair[0], graph.binary(Binary::Sub, pair[1], one)))
+                .collect(),
+        )
     }
 }

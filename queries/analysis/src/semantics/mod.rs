@@ -50,7 +50,7 @@ pub struct Semantics<'f> {
 #[derive(Default)]
 pub struct Effects {
     /// Where it goes, and when. The first that holds is taken.
-    pub jumps: SmallVec<[(BlockId, Node); 1]>,
+    pub jumps: SmallVec<(BlockId, Node), 1>,
     pub test: Option<Test>,
     /// A `given` that never holds. The result is poison, for which 0 stands as it does in LLVM.
     pub broken: Option<&'static str>,

@@ -17,7 +17,7 @@ pub struct Table {
 #[derive(Default)]
 struct Index {
     /// An opcode has several entries if releases differ in its operands.
-    entries: FxHashMap<String, SmallVec<[Entry; 1]>>,
+    entries: FxHashMap<String, SmallVec<Entry, 1>>,
     macros: FxHashMap<&'static str, (&'static str, OnceLock<Macro>)>,
 }
 

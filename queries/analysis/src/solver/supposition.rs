@@ -15,11 +15,11 @@ const STEPS: u32 = 24;
 pub(super) struct Supposition<'a, W> {
     evaluator: Evaluator<'a>,
     /// The facts that are sharper than the solution's.
-    facts: SmallVec<[(Node, Fact<W>); 4]>,
+    facts: SmallVec<(Node, Fact<W>), 4>,
     /// The first of those nodes. No earlier node depends on any of them.
     earliest: Node,
     /// The nodes that the forward walk has been to.
-    revised: SmallVec<[Node; 24]>,
+    revised: SmallVec<Node, 24>,
     steps: u32,
 }
 

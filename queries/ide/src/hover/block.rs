@@ -15,7 +15,7 @@ pub(super) fn describe(at: &Located, offset: u32, out: &mut Markdown) -> Option<
     let count = block.instructions().len();
     out.code(&function.text[block.syntax().label]).text(" · ").line_link(at.line(block.span().start));
     out.text(format!(" · {count} instruction{}", if count == 1 { "" } else { "s" }));
-    let dominators = Some(function.dominators()).filter(|_| !function.cfg.incomplete);
+    let dominators = (!function.cfg.incomplete).then(|| function.dominators());
     match dominators {
         _ if id == Cfg::ENTRY => out.text(" · entry"),
         Some(it) if !it.is_reachable(id) => out.text(" · unreachable"),

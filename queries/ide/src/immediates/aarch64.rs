@@ -14,7 +14,7 @@ pub(super) fn meaning(place: Place, value: i64) -> Option<String> {
         2 if starts(&CONDITIONAL_COMPARES) => flags(value),
         3 if starts(&CONDITIONAL_COMPARES) || starts(&CONDITIONAL_SELECTS) => word(arm::CONDITIONS, value),
         3 if starts(&ARITHMETIC) && name.ends_with("rs") => {
-            Some(format!("{} #{}", word("lsl lsr asr ror", value >> 6)?, value & 63)).filter(|_| value != 0)
+            (value != 0).then_some(format!("{} #{}", word("lsl lsr asr ror", value >> 6)?, value & 63))
         }
         3 if starts(&ARITHMETIC) && name.trim_end_matches("64").ends_with("rx") => {
             let extension = word("uxtb uxth uxtw uxtx sxtb sxth sxtw sxtx", value >> 3)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use index_vec::IndexVec;
 use mir_target::{InstrFlags, LaneMask, PhysReg, RegUnit, Standard};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Part, PartId, Source};
 use crate::{Function, Instruction, Operand, OperandId, Register, VirtualId};
@@ -18,7 +18,7 @@ pub(super) struct Parts {
     pub slots: Vec<(PartId, Source)>,
     of_virtual: IndexVec<VirtualId, Range<usize>>,
     /// The parts of each physical register that the function names.
-    of_physical: FxHashMap<PhysReg, SmallVec<[PartId; 4]>>,
+    of_physical: FxHashMap<PhysReg, SmallVec<PartId, 4>>,
     of_unit: FxHashMap<RegUnit, PartId>,
 }
 
@@ -50,7 +50,7 @@ impl Parts {
 
     fn cut_virtual(&mut self, function: &Function, register: VirtualId) {
         let settled = is_settled(function, register);
-        let mut pieces: SmallVec<[LaneMask; 4]> = smallvec![function.lanes(register)];
+        let mut pieces: SmallVec<LaneMask, 4> = SmallVec::from([function.lanes(register)]);
         for written in function.definitions(register).filter(|_| !settled).map(Operand::lanes) {
             let halves = pieces.iter().flat_map(|&piece| [piece & written, piece & !written]);
             pieces = halves.filter(|half| !half.is_empty()).collect();

@@ -10,7 +10,7 @@ const MOST_VALUES: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Cell {
     /// Each is sign-extended from its width. Top has none.
-    Values(SmallVec<[i64; MOST_VALUES]>),
+    Values(SmallVec<i64, MOST_VALUES>),
     Properties(Traits),
     Bottom,
 }
@@ -43,10 +43,10 @@ impl Traits {
 }
 
 impl Cell {
-    pub const TOP: Cell = Cell::Values(SmallVec::new_const());
+    pub const TOP: Cell = Cell::Values(SmallVec::new());
 
     pub fn of(value: i64) -> Cell {
-        Cell::Values(SmallVec::from_slice(&[value]))
+        Cell::Values(SmallVec::from([value]))
     }
 
     pub fn of_predicate(holds: bool) -> Cell {

@@ -134,5 +134,5 @@ fn split(bytes: &[u8]) -> Result<(u32, &[u8]), PackError> {
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("packs hold only what postcard can encode")
+    postcard::to_vec(value).expect("packs hold only what postcard can encode")
 }

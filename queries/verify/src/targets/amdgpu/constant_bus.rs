@@ -51,7 +51,7 @@ impl Amdgpu {
             has_constant && info.class().is_none() && info.operand_type() != OperandType::Immediate
         };
         let mut literal = None::<Operand>;
-        let mut readers = SmallVec::<[Operand; 4]>::new();
+        let mut readers = SmallVec::<Operand, 4>::new();
         for (operand, info) in instruction.operands().zip(desc.operands()).skip(desc.def_count()) {
             if is_constant(info) || info.class().is_some() && is_surely_literal(operand) {
                 if let Some(first) = literal.replace(operand) {

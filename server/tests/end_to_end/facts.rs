@@ -11,7 +11,26 @@ const CONSTANTS: &str = include_str!("../../../docs/examples/constants.mir");
 fn the_listing_is_the_same_whatever_the_line_ends() {
     let project = Project::new(&[("a.mir", CONSTANTS), ("b.mir", &CONSTANTS.replace('\n', "\r\n"))]);
     let outcome = project.run("facts a.mir");
-    expect![].assert_eq(&outcome.stdout);
+    expect![[r#"
+        two_values:
+          bb.0:
+            %0:predregs = COPY $p0
+            %1:intregs = A2_tfrsi 3
+            J2_jumpt %0, %bb.2, implicit-def $pc
+          bb.1:
+            %2:intregs = A2_tfrsi 12
+          bb.2:
+            %3:intregs = PHI %1, %bb.0, %2, %bb.1  ; 3 or 12
+            %4:intregs = A2_andir %3, 16           ; 0
+            %5:predregs = C2_cmpgti %3, 0          ; -1; the condition is always true
+            J2_jumpt %5, %bb.4, implicit-def $pc   ; always taken
+          bb.3:                                    ; never runs
+            $r1 = A2_tfrsi 0
+          bb.4:
+            $r0 = COPY %4                          ; 0
+            PS_jmpret $r31, implicit-def $pc, implicit $r0
+    "#]]
+    .assert_eq(&outcome.stdout);
     assert_eq!((outcome.status, project.run("facts b.mir").stdout), (0, outcome.stdout));
 }
 

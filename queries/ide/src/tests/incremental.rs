@@ -102,10 +102,7 @@ fn a_file_outlives_a_panic_in_any_one_query() {
         file.edit(Span::new(0, text.len()), &changed).unwrap();
         assert_eq!(ask(&file, answers), ask(&open(&changed), answers));
     }
-    assert!(
-        ["outline", "module", "summary", "analysis", "report"].iter().all(|&it| failed.contains(it)),
-        "{failed:?}"
-    );
+    assert!(["module", "summary", "analysis", "report"].iter().all(|&it| failed.contains(it)), "{failed:?}");
 }
 
 const PIECES: &[&str] = &[

@@ -174,7 +174,7 @@ pub struct Entry {
     /// Of a stack object, in bytes, where written.
     pub size: Option<u64>,
     pub alignment: Option<u64>,
-    /// A constant's type and value.
+    /// A constant's value, after its type unless this is a dump.
     pub value: Option<Span>,
 }
 

@@ -14,7 +14,8 @@ const TARGETS: [(&str, &str); 6] = [
     ("--target=aarch64-linux-gnu", ""),
     ("--target=aarch64-linux-gnu", "-global-isel"),
     (AMDGPU, ""),
-    ("--target=hexagon -g", ""),
+    // With `-g` it prints frame directives that llc cannot read back.
+    ("--target=hexagon", ""),
     ("--target=riscv64 -march=rv64gcv", ""),
     ("--target=x86_64-linux-gnu -g", ""),
 ];
@@ -52,7 +53,7 @@ fn every_kind_of_dump_is_read() {
         "--target=aarch64-linux-gnu -O0 -g -mllvm -print-before-all",
         "--target=i386-linux-gnu -fPIC -mllvm -print-changed",
         "--target=riscv32 -g -mllvm -print-changed=diff-quiet",
-        "--target=hexagon -mllvm -print-changed=cdiff",
+        "--target=hexagon -g -mllvm -print-changed=cdiff",
         "--target=x86_64-windows-msvc -mllvm -print-after=greedy,machine-cp",
     ];
     let of_llc = ["-enable-new-pm -print-after-all", "-enable-new-pm -print-changed", "-print-after=greedy"];

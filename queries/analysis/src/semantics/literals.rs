@@ -93,7 +93,8 @@ pub(super) fn integer(graph: &mut Graph, text: &str, width: u32) -> Option<Node>
 pub(super) fn integers(graph: &mut Graph, text: &str, width: u32) -> Option<Node> {
     let (count, elements) = match text.strip_prefix('<').and_then(|rest| rest.split_once("> ")) {
         Some((ty, elements)) => (ty.split_once(" x ")?.0.parse().ok()?, elements),
-        None => (1, text),
+        // A dump leaves out a vector's type.
+        None => (text.split(", ").count() as u32, text),
     };
     let size = width.checked_div(count).filter(|&size| size * count == width && size.is_multiple_of(8))?;
     let mut element = |text: &str| match text.strip_prefix(&format!("i{size} "))? {
@@ -101,8 +102,10 @@ pub(super) fn integers(graph: &mut Graph, text: &str, width: u32) -> Option<Node
         number => integer(graph, number, size),
     };
     let parts: Vec<_> = match elements.strip_prefix("splat (") {
-        Some(only) => (0..count).map(|_| element(only.trim_end_matches(')'))).collect::<Option<_>>()?,
-        None => elements.trim_matches(['<', '>']).split(", ").map(element).collect::<Option<_>>()?,
+        Some(only) if elements != text => {
+            (0..count).map(|_| element(only.trim_end_matches(')'))).collect::<Option<_>>()?
+        }
+        _ => elements.trim_matches(['<', '>']).split(", ").map(element).collect::<Option<_>>()?,
     };
     (parts.len() == count as usize).then(|| graph.concat(&parts))
 }

@@ -52,7 +52,8 @@ impl Resolver<'_> {
             self.add_entry(kind, entry(it.id, it.label, it.span, it.size, it.alignment));
         }
         for (id, it) in (0..).zip(&listing.constants) {
-            self.add_entry(ReferenceKind::Constant, entry(id, it.label, it.span, None, it.alignment));
+            let constant = entry(id, it.label, it.span, None, it.alignment);
+            self.add_entry(ReferenceKind::Constant, Entry { value: Some(it.value), ..constant });
         }
         for (id, table) in (0..).zip(&listing.jump_tables) {
             self.add_entry(ReferenceKind::JumpTable, entry(id, table.label, table.span, None, None));

@@ -107,25 +107,14 @@ impl<'a> Solver<'a> {
 
     fn initially_defined(&self, register: VirtualId) -> LaneMask {
         let Some(definition) = self.function.only_definition(register) else { return LaneMask::ALL };
-        if self.has(definition, RegisterFlags::DEAD)
-            || definition.instruction().standard() == Some(Standard::IMPLICIT_DEF)
-        {
+        if self.has(definition, RegisterFlags::DEAD) || writes_no_value(definition) {
             return LaneMask::NONE;
-        }
-        if !moves::is_moved(definition) {
-            let instruction = definition.instruction();
-            let copies_nothing =
-                instruction.standard() == Some(Standard::COPY) && instruction.uses().all(Operand::is_undef);
-            return if copies_nothing && !instruction.is_broken() { LaneMask::NONE } else { LaneMask::ALL };
+        } else if !moves::is_moved(definition) {
+            return LaneMask::ALL;
         }
         let brought = self.inputs(definition).map(|moved| match moved.input.virtual_register() {
             Some(source) if !moved.crosses_classes() => match self.function.only_definition(source) {
-                Some(its)
-                    if moves::is_moved(its)
-                        || its.instruction().standard() == Some(Standard::IMPLICIT_DEF) =>
-                {
-                    LaneMask::NONE
-                }
+                Some(its) if moves::is_moved(its) || writes_no_value(its) => LaneMask::NONE,
                 _ => moved.forward(self.function.lanes(source)),
             },
             _ => moved.place(LaneMask::ALL),
@@ -184,6 +173,15 @@ impl<'a> Solver<'a> {
 
     fn has(&self, operand: Operand, flag: RegisterFlags) -> bool {
         (operand.flags() | added_to(self.added, operand)).contains(flag)
+    }
+}
+
+fn writes_no_value(definition: Operand) -> bool {
+    let instruction = definition.instruction();
+    match instruction.standard() {
+        Some(Standard::IMPLICIT_DEF) => true,
+        Some(Standard::COPY) => !instruction.is_broken() && instruction.uses().all(Operand::is_undef),
+        _ => false,
     }
 }
 

@@ -74,10 +74,24 @@ fn out_of_ssa_form_every_definition_counts_with_its_index() {
 #[test]
 fn a_half_typed_line_may_read_and_write_anything_that_it_names() {
     check(
-        "%a:vreg_64 = IMPLICIT_DEF\n%b:vreg_64 = COPY %a,",
+        "%a:vreg_64 = IMPLICIT_DEF\n%b:vreg_64 = COPY %a, (",
         expect![[r#"
-        %a 0x0 0x0
-        %b 0x0 0x0
+        %a 0xf 0xf
+        %b 0xf 0xf
+    "#]],
+    );
+}
+
+#[test]
+fn an_implicit_result_of_an_undefined_copy_has_no_value_to_pass_on() {
+    let body = "$sgpr0 = COPY undef $sgpr0, implicit-def %a:vreg_64
+        %b:vreg_64 = COPY %a
+        S_ENDPGM 0, implicit %b";
+    check(
+        body,
+        expect![[r#"
+        %a 0x0 0xf
+        %b 0x0 0xf
     "#]],
     );
 }

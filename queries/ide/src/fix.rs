@@ -6,7 +6,7 @@ use mir_syntax::{Severity, TextEdit, apply_edits};
 use crate::actions::{certain_fixes, disjoint_edits};
 use crate::analysis::contain;
 use crate::cleanup::{self, CLEANUPS, Cleanup};
-use crate::{Settings, batch, proposals};
+use crate::{Finding, Settings, batch, proposals};
 
 const QUICK_FIXES: &str = "quick-fixes";
 const UPGRADE: &str = "upgrade";
@@ -59,13 +59,13 @@ pub fn apply(name: &str, text: &str, settings: &Settings) -> Result<Fixed, Strin
 
 fn quick_fixes(text: &str, settings: &Settings) -> Fixed {
     let left = "errors are left that have no certain fix; `mir-lsp check` shows them";
-    in_rounds(text, settings, left, |text| certain_fixes(&batch::check(text, settings)))
+    in_rounds(text, settings, left, |_, findings| certain_fixes(findings))
 }
 
 /// Also for a test that means to fail, which would otherwise fail for the wrong reason.
 fn upgrade(text: &str, settings: &Settings) -> Fixed {
     let left = "errors are left that no mechanical change mends; `mir-lsp check` shows them";
-    in_rounds(text, settings, left, |text| {
+    in_rounds(text, settings, left, |text, _| {
         let of_each = batch::File::new(text, settings).each_function(|start, analysis| {
             let findings = analysis.diagnostics().iter();
             let fixes: Vec<_> =
@@ -78,16 +78,22 @@ fn upgrade(text: &str, settings: &Settings) -> Fixed {
     })
 }
 
-fn in_rounds(text: &str, settings: &Settings, left: &str, round: impl Fn(&str) -> Vec<TextEdit>) -> Fixed {
+fn in_rounds(
+    text: &str,
+    settings: &Settings,
+    left: &str,
+    round: impl Fn(&str, &[Finding]) -> Vec<TextEdit>,
+) -> Fixed {
     let mut text = text.to_owned();
+    let mut findings = batch::check(&text, settings);
     for _ in 0..MOST_ROUNDS {
-        let edits = round(&text);
+        let edits = round(&text, &findings);
         if edits.is_empty() {
             break;
         }
         text = apply_edits(&text, &edits);
+        findings = batch::check(&text, settings);
     }
-    let findings = batch::check(&text, settings);
     let is_left = findings.iter().any(|finding| finding.severity == Severity::Error && !finding.expected);
     Fixed { text, left: Vec::from_iter(is_left.then(|| left.into())) }
 }

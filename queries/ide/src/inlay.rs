@@ -142,7 +142,8 @@ fn fact(at: &Located, instruction: Instruction) -> Option<String> {
 /// One mark a line, however many rewrites it has.
 fn marks(at: &Located, span: Span, hints: &mut Vec<InlayHint>) {
     let mut found = Vec::new();
-    for (pass, outcome) in at.proposals() {
+    let proposals: Vec<_> = at.proposals(span).collect();
+    for (pass, outcome) in &proposals {
         let inside = outcome.offered().filter(|rewrite| span.touches(rewrite.place.start));
         found.extend(inside.map(|rewrite| (end_of_line(at, rewrite.place), pass, rewrite)));
     }

@@ -1,6 +1,6 @@
 //! Which passes run on a function, and their proposals as diagnostics and code actions.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use mir_machine::Function;
 use mir_rewrite::{Input, Outcome, PASSES, Pass, Rewrite, codes};
@@ -18,7 +18,7 @@ const MOST_ACTIONS: usize = 20;
 const MOST_SAMPLED: usize = 16;
 
 /// A place for what each pass says of one function.
-pub(crate) struct Outcomes(Vec<OnceLock<Outcome>>);
+pub(crate) struct Outcomes(Vec<OnceLock<Arc<Outcome>>>);
 
 impl Default for Outcomes {
     fn default() -> Outcomes {
@@ -34,19 +34,31 @@ impl Analysis {
     }
 
     /// `None` if the function has errors.
-    fn outcome(&self, pass: &Pass, poll: &dyn Fn()) -> Option<&Outcome> {
+    fn outcome(&self, pass: &Pass, poll: &dyn Fn()) -> Option<Arc<Outcome>> {
+        self.outcome_within(pass, None, poll)
+    }
+
+    /// It may leave out what lies outside `scope`, which spares a hover most of a long function.
+    fn outcome_within(&self, pass: &Pass, scope: Option<Span>, poll: &dyn Fn()) -> Option<Arc<Outcome>> {
         let position = PASSES.iter().position(|known| known.name == pass.name)?;
+        let (scope, values) = (scope.filter(|_| pass.is_local), || self.values(poll));
         let run = || {
             poll();
-            pass.run(&Input::new(&self.function, &|| self.values(poll)))
+            let mut input = Input::new(&self.function, &values);
+            input.scope = scope.unwrap_or(input.scope);
+            Arc::new(pass.run(&input))
         };
-        self.is_valid().then(|| self.outcomes.0[position].get_or_init(run))
+        self.is_valid()
+            .then(|| if scope.is_some() { run() } else { self.outcomes.0[position].get_or_init(run).clone() })
     }
 
     /// Those of the passes that a RUN line or a setting names.
     pub(crate) fn proposal_diagnostics(&self, summary: &Summary, poll: &dyn Fn()) -> Vec<Diagnostic> {
         let named = PASSES.iter().filter(|pass| summary.names(pass));
-        named.filter_map(|pass| Some(self.outcome(pass, poll)?.diagnostics(pass))).flatten().collect()
+        named
+            .filter_map(|pass| Some(Vec::from_iter(self.outcome(pass, poll)?.diagnostics(pass))))
+            .flatten()
+            .collect()
     }
 }
 
@@ -61,17 +73,26 @@ impl Summary {
 }
 
 impl Located<'_> {
-    /// The passes that are named or that fit the function, with what they say.
-    pub(crate) fn proposals(&self) -> impl Iterator<Item = (&'static Pass, &Outcome)> {
+    /// The passes that are named or that fit the function, with at least what they say of `scope`.
+    pub(crate) fn proposals(&self, scope: Span) -> impl Iterator<Item = (&'static Pass, Arc<Outcome>)> {
         let passes = PASSES.iter().filter(|pass| self.snapshot.summary().runs(pass, &self.function));
-        passes.filter_map(|&pass| Some((pass, self.outcome(pass, &|| self.snapshot.poll())?)))
+        passes.filter_map(move |&pass| {
+            Some((pass, self.outcome_within(pass, Some(scope), &|| self.snapshot.poll())?))
+        })
     }
 
-    /// `span` is of the file.
+    /// The passes that have a rewrite at `span`, which is of the file, with what they say.
+    fn proposals_at(&self, span: Span) -> impl Iterator<Item = (&'static Pass, Arc<Outcome>)> {
+        let proposals = self.proposals(self.own(span));
+        proposals.filter(move |(_, outcome)| self.rewrites_in(outcome, span).next().is_some())
+    }
+
     fn rewrites_in<'a>(&'a self, outcome: &'a Outcome, span: Span) -> impl Iterator<Item = &'a Rewrite> {
-        let within =
-            Span { start: span.start.saturating_sub(self.start), end: span.end.saturating_sub(self.start) };
-        outcome.offered().filter(move |rewrite| rewrite.involves(&self.function, within))
+        outcome.offered().filter(move |rewrite| rewrite.involves(&self.function, self.own(span)))
+    }
+
+    fn own(&self, span: Span) -> Span {
+        Span { start: span.start.saturating_sub(self.start), end: span.end.saturating_sub(self.start) }
     }
 
     fn edits_in_file(&self, edits: Vec<TextEdit>) -> Vec<TextEdit> {
@@ -107,9 +128,7 @@ impl Snapshot {
     pub fn passes_at(&self, span: Span) -> Vec<&'static str> {
         let (span, mut names) = (self.whole_lines(span), Vec::new());
         for at in self.functions_in(span).take(MOST_SAMPLED) {
-            let proposing =
-                at.proposals().filter(|(_, outcome)| at.rewrites_in(outcome, span).next().is_some());
-            names.extend(proposing.map(|(pass, _)| pass.name));
+            names.extend(at.proposals_at(span).map(|(pass, _)| pass.name));
         }
         names.sort_unstable();
         names.dedup();
@@ -128,15 +147,14 @@ pub(crate) fn actions(snapshot: &Snapshot, span: Span, actions: &mut Vec<Action>
     let action = |title, edits| Action { title, edits, mends: None, preferred: false };
     let (mut singles, mut functions) = (Vec::new(), Vec::new());
     for at in snapshot.functions_in(span) {
-        for (pass, outcome) in
-            at.proposals().filter(|(_, outcome)| at.rewrites_in(outcome, span).next().is_some())
-        {
-            for rewrite in at.rewrites_in(outcome, span).take(MOST_ACTIONS - singles.len()) {
+        for (pass, outcome) in at.proposals_at(span) {
+            for rewrite in at.rewrites_in(&outcome, span).take(MOST_ACTIONS - singles.len()) {
                 let title = format!("{}: {}", pass.name, rewrite.title.replace('`', ""));
                 singles.push(action(title, at.edits_in_file(rewrite.edits(&at.function))));
             }
             let title = format!("{}: rewrite the function {}", pass.name, at.function.name);
-            functions.push(action(title, at.edits_in_file(outcome.offered_edits(&at.function))));
+            let whole = at.outcome(pass, &|| snapshot.poll()).unwrap_or(outcome);
+            functions.push(action(title, at.edits_in_file(whole.offered_edits(&at.function))));
         }
         if singles.len() == MOST_ACTIONS {
             break;

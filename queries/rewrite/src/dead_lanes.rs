@@ -15,6 +15,7 @@ use crate::{Change, Input, Outcome, Pass, Refusal, Rewrite};
 pub(crate) static PASS: Pass = Pass {
     name: "detect-dead-lanes",
     summary: "Marks definitions that no one reads `dead`, and reads of no value `undef`",
+    is_local: false,
     obstacle,
     is_due: is_selected_ssa,
     run,

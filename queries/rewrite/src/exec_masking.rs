@@ -21,6 +21,7 @@ use crate::{Change, Input, Outcome, Pass, Refusal, Rewrite};
 pub(crate) static PASS: Pass = Pass {
     name: "si-optimize-exec-masking-pre-ra",
     summary: "Folds AMDGPU's operations on the exec mask, and erases dead code before S_ENDPGM",
+    is_local: false,
     obstacle: |function| outside(function, Family::Amdgpu),
     is_due: |function| {
         function.has(Properties::NO_PHIS) && !function.has(Properties::SSA) && is_selected(function)

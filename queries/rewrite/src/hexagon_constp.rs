@@ -25,6 +25,7 @@ use crate::{Input, Outcome, Pass, Refusal};
 pub(crate) static PASS: Pass = Pass {
     name: "hexagon-constp",
     summary: "Propagates constants on Hexagon, and folds the instructions and branches that they decide",
+    is_local: false,
     obstacle: |function| outside(function, Family::Hexagon),
     is_due: is_selected_ssa,
     run,

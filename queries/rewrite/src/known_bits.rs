@@ -10,6 +10,7 @@ mod identities;
 mod tests;
 
 use mir_machine::{Function, Instruction, Operand, VirtualId};
+use mir_syntax::Span;
 use mir_syntax::body::InstructionFlags;
 use mir_target::{InstrFlags, Standard};
 use rustc_hash::FxHashSet;
@@ -21,6 +22,7 @@ use crate::{Change, Input, Outcome, Pass, Refusal, Rewrite};
 pub(crate) static PASS: Pass = Pass {
     name: "known-bits",
     summary: "Folds constant values, masks and extensions that change nothing, and decided selects and branches",
+    is_local: true,
     obstacle: |_| None,
     is_due: |function| !function.virtuals.is_empty(),
     run,
@@ -30,8 +32,10 @@ fn run(input: &Input) -> Outcome {
     let (function, values) = (input.function, (input.values)());
     let (constants, widened) = (Constants::new(function), widened_registers(function));
     let mut outcome = Outcome::default();
-    for block in function.blocks().filter(|block| values.may_run(block.id)) {
-        for result in block.instructions().filter_map(only_result).filter(|&it| !holds_together(it)) {
+    let is_asked = |span: Span| span.start <= input.scope.end && input.scope.start <= span.end;
+    for block in function.blocks().filter(|block| is_asked(block.span()) && values.may_run(block.id)) {
+        let asked = block.instructions().filter(|instruction| is_asked(instruction.span()));
+        for result in asked.filter_map(only_result).filter(|&it| !holds_together(it)) {
             let (instruction, name) = (result.instruction(), result.register().map(Name::Old));
             let is_widened = result.virtual_register().is_some_and(|register| widened.contains(&register));
             if let Some((opcode, arguments, value)) = constants.replacement(values, result, is_widened) {

@@ -2,6 +2,7 @@
 
 use mir_analysis::values::Values;
 use mir_machine::{Function, Properties};
+use mir_syntax::Span;
 use mir_target::{Family, InstrFlags};
 
 use crate::{Outcome, PASSES};
@@ -10,6 +11,8 @@ pub struct Pass {
     /// For one of LLVM's, its name in `-run-pass`.
     pub name: &'static str,
     pub summary: &'static str,
+    /// Whether it looks only at the instructions in [`Input::scope`], since each rewrite stands alone.
+    pub is_local: bool,
     /// Why it does nothing to a function even when it is named.
     pub(crate) obstacle: fn(&Function) -> Option<&'static str>,
     /// Whether the function is in the form that the pass meets in the pipeline.
@@ -19,13 +22,15 @@ pub struct Pass {
 
 pub struct Input<'a> {
     pub(crate) function: &'a Function,
+    /// The text that is asked about; at first all of it.
+    pub scope: Span,
     pub(crate) values: &'a dyn Fn() -> &'a Values,
 }
 
 impl<'a> Input<'a> {
     /// `values` is called only by a pass that needs them.
     pub fn new(function: &'a Function, values: &'a dyn Fn() -> &'a Values) -> Input<'a> {
-        Input { function, values }
+        Input { function, scope: Span::new(0, function.text.len()), values }
     }
 }
 

@@ -20,6 +20,7 @@ use crate::{Change, Input, Outcome, Pass, Refusal, Rewrite};
 pub(crate) static PASS: Pass = Pass {
     name: "aarch64-simd-scalar",
     summary: "Moves 64-bit integer arithmetic to SIMD registers where that saves copies",
+    is_local: false,
     obstacle: |function| outside(function, Family::AArch64),
     is_due: is_selected_ssa,
     run,

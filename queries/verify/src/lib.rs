@@ -22,7 +22,8 @@ mod tests;
 mod virtual_liveness;
 
 use mir_machine::{Function, Instruction, Properties};
-use mir_syntax::Diagnostic;
+use mir_syntax::{Diagnostic, Severity};
+use rayon::prelude::*;
 
 use crate::targets::BackEnd;
 use crate::verdict::{Findings, Verdict};
@@ -35,10 +36,15 @@ pub fn check(function: &Function) -> Vec<Diagnostic> {
     }
     let back_end = &*targets::back_end(function);
     let mut findings = Findings::new(function);
-    for instruction in function.instructions().filter(|instruction| !instruction.is_broken()) {
-        match check_instruction(instruction, back_end) {
-            Ok(()) => findings.diagnostics.extend(lints::check(instruction).err()),
-            Err(diagnostic) => findings.reject(instruction, diagnostic),
+    let faults = on_all_cores(function.body.instructions.len(), |position| {
+        let instruction = Some(function.instruction(position.into())).filter(|it| !it.is_broken())?;
+        let verdict = check_instruction(instruction, back_end).and_then(|()| lints::check(instruction));
+        Some((instruction, verdict.err()?))
+    });
+    for (instruction, diagnostic) in faults {
+        match diagnostic.code.severity {
+            Severity::Error => findings.reject(instruction, diagnostic),
+            _ => findings.diagnostics.push(diagnostic),
         }
     }
     blocks::check(function, back_end, &mut findings);
@@ -53,6 +59,15 @@ pub fn check(function: &Function) -> Vec<Diagnostic> {
         findings.diagnostics.extend(standard::check_debug_numbers(function).err());
     }
     findings.diagnostics
+}
+
+/// What `find` gives for each position below `count`, in order. Only a long function is shared out.
+fn on_all_cores<T: Send>(count: usize, find: impl Fn(usize) -> Option<T> + Sync) -> Vec<T> {
+    const LEAST_SHARE: usize = 1000;
+    if count < 2 * LEAST_SHARE {
+        return (0..count).filter_map(find).collect();
+    }
+    (0..count).into_par_iter().with_min_len(LEAST_SHARE).filter_map(&find).collect()
 }
 
 fn check_instruction(instruction: Instruction, back_end: &dyn BackEnd) -> Verdict {

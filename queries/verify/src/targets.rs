@@ -40,7 +40,7 @@ pub(crate) fn back_end(function: &Function) -> Box<dyn BackEnd> {
 }
 
 /// The defaults claim nothing.
-pub(crate) trait BackEnd {
+pub(crate) trait BackEnd: Sync {
     /// The rules of LLVM's `verifyInstruction`, for an instruction that fits its descriptor.
     fn check(&self, _: Instruction, _: InstrDesc) -> Verdict {
         Ok(())

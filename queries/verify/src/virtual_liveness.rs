@@ -8,14 +8,16 @@ use crate::verdict::{Findings, Verdict, after_end};
 pub(crate) fn check(function: &Function, findings: &mut Findings) {
     let mut walk =
         Walk { function, blocks: vec![InBlock::default(); function.body.blocks.len()], needs: Vec::new() };
-    for (id, register) in function.virtuals.iter_enumerated() {
+    let doubtful = crate::on_all_cores(function.virtuals.len(), |position| {
+        let (id, register) = (VirtualId::new(position), &function.virtuals[position]);
         let is_reported = register.constraint == Constraint::Unknown || register.in_broken_instruction;
-        if !is_reported && !is_plainly_live(function, id) {
-            let verdict = walk
-                .within_blocks(id)
-                .and_then(|()| if findings.trusts_cfg() { walk.across_blocks(id) } else { Ok(()) });
-            findings.diagnostics.extend(verdict.err());
-        }
+        (!is_reported && !is_plainly_live(function, id)).then_some(id)
+    });
+    for id in doubtful {
+        let verdict = walk
+            .within_blocks(id)
+            .and_then(|()| if findings.trusts_cfg() { walk.across_blocks(id) } else { Ok(()) });
+        findings.diagnostics.extend(verdict.err());
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn proposals(at: &Located, offset: u32, out: &mut Markdown) -> Option
     let label = || function.body.blocks.iter().map(|block| block.label).find(|label| label.touches(offset));
     let place = name.or(function.instruction_at(offset).map(Instruction::span)).or_else(label)?;
     let mut has_said = false;
-    for (pass, outcome) in at.proposals() {
+    for (pass, outcome) in at.proposals(place) {
         if let Some(obstacle) = outcome.obstacle.filter(|_| name.is_some()) {
             out.paragraph().strong(pass.name).message(&format!(" does not run: {obstacle}."));
             has_said = true;

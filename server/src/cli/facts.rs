@@ -1,25 +1,18 @@
 //! `mir-lsp facts`.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Error, Result, ensure};
-use mir_ide::batch::File;
+use anyhow::Result;
 use mir_ide::facts::{self, PerFunction};
 
+use super::functions::Functions;
 use super::inputs::TargetFlags;
 use super::{TROUBLE, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file, or - for standard input
-    file: PathBuf,
-    /// Only this function
-    #[arg(long, value_name = "NAME")]
-    function: Option<String>,
-    /// Only this section of a pass dump, as `dump list` numbers them
-    #[arg(long, value_name = "N")]
-    section: Option<usize>,
+    #[command(flatten)]
+    functions: Functions,
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     #[command(flatten)]
@@ -35,10 +28,10 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let input = arguments.target.input(&arguments.file)?;
+    let input = arguments.target.input(&arguments.functions.file)?;
     let text = input.read()?;
-    let file = File::or_dump(&text, &input.settings, arguments.section).map_err(Error::msg)?;
-    let function = arguments.function.as_deref();
+    let file = arguments.functions.read(&text, &input)?;
+    let function = arguments.functions.function.as_deref();
     let (found, faults) = match arguments.format {
         Format::Human => {
             let (listings, faults) = separate(facts::listing(&file, function));
@@ -52,8 +45,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     };
     faults.iter().for_each(|fault| terminal::note(&format!("mir-lsp: {}: {fault}", input.name())));
-    let named = function.map_or(String::new(), |name| format!(" named {name}"));
-    ensure!(found + faults.len() > 0, "{} has no machine function{named}", input.name());
+    arguments.functions.ensure_some(found + faults.len(), &input)?;
     Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
 }
 

@@ -7,6 +7,7 @@ mod dump;
 mod explain;
 mod facts;
 mod fix;
+mod functions;
 mod inputs;
 mod report;
 mod target;

@@ -108,7 +108,7 @@ fn cfg_prints_dot_in_which_names_stay_text() {
     assert_eq!(one.matches("digraph").count(), 1);
     assert!(one.contains(r"bb.0\l%0:gpr = COPY $x10\lBEQ %0, $x0, %bb.7\l"), "{one}");
     for (arguments, cause) in
-        [("cfg a.mir --function g", "no function is named `g`"), ("cfg empty.mir", "no machine function")]
+        [("cfg a.mir --function g", "no machine function named g"), ("cfg empty.mir", "no machine function")]
     {
         let outcome = project.run(arguments);
         assert!(outcome.status == 2 && outcome.stderr.contains(cause), "{}", outcome.stderr);

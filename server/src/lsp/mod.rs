@@ -32,6 +32,9 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer, LspService};
 
 pub fn serve() -> anyhow::Result<ExitCode> {
+    // Huge pages speed up a command, but would double what a server holds all day.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (service, socket) = LspService::build(|client| Server {
         client,

@@ -16,7 +16,7 @@ pub(super) fn parse(text: &str) -> (Vec<NodeData>, Vec<Diagnostic>) {
         at,
         line: line_start(text, at),
         depth: 0,
-        nodes: Vec::with_capacity(text.len().min(1 << 20) / 32),
+        nodes: Vec::with_capacity(text.len().min(16 << 20) / 24),
         diagnostics: Vec::new(),
     };
     parser.document();

@@ -27,7 +27,7 @@ const TROUBLE: u8 = 2;
 
 /// A language server and checker for LLVM Machine IR. With no command it is the server.
 #[derive(Parser)]
-#[command(name = "mir-lsp", version)]
+#[command(name = "mir-lsp", version = version())]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -70,6 +70,11 @@ pub fn run() -> ExitCode {
             ExitCode::from(TROUBLE)
         },
     )
+}
+
+fn version() -> String {
+    let releases = mir_target::Release::MAJORS.map(|major| major.to_string());
+    format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), releases.join(", "))
 }
 
 fn dispatch(command: Command) -> Result<ExitCode> {

@@ -151,6 +151,12 @@ fn a_closed_pipe_ends_a_command_quietly() {
 }
 
 #[test]
+fn the_version_names_the_built_in_releases() {
+    let expected = format!("mir-lsp {} (LLVM 19, 20, 21, 22)\n", env!("CARGO_PKG_VERSION"));
+    assert_eq!(Project::new(&[]).run("--version").stdout, expected);
+}
+
+#[test]
 fn explain_knows_each_code() {
     let project = Project::new(&[]);
     assert!(

@@ -1,6 +1,7 @@
 //! The passes of `mir-lsp fix`, each from a file's text to a new one.
 
 use mir_rewrite::{PASSES, Pass};
+use mir_syntax::codes::OTHER_RELEASE;
 use mir_syntax::{Severity, TextEdit, apply_edits};
 
 use crate::actions::{certain_fixes, disjoint_edits};
@@ -65,7 +66,7 @@ fn quick_fixes(text: &str, settings: &Settings) -> Fixed {
 /// Also for a test that means to fail, which would otherwise fail for the wrong reason.
 fn upgrade(text: &str, settings: &Settings) -> Fixed {
     let left = "errors are left that no mechanical change mends; `mir-lsp check` shows them";
-    in_rounds(text, settings, left, |text, _| {
+    in_rounds(text, settings, left, |text, findings| {
         let of_each = batch::File::new(text, settings).each_function(|start, analysis| {
             let findings = analysis.diagnostics().iter();
             let fixes: Vec<_> =
@@ -74,7 +75,9 @@ fn upgrade(text: &str, settings: &Settings) -> Fixed {
             edits.iter_mut().for_each(|edit| edit.span = edit.span.shifted(start));
             edits
         });
-        of_each.concat()
+        let is_of_module = |it: &&Finding| it.function.is_none() && it.diagnostic.code == &OTHER_RELEASE;
+        let of_module = findings.iter().filter(is_of_module).flat_map(|it| &it.diagnostic.fixes);
+        [disjoint_edits(of_module), of_each.concat()].concat()
     })
 }
 

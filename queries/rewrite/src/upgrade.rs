@@ -82,12 +82,12 @@ fn short_subreg_to_reg(function: &Function, finding: &Diagnostic) -> Option<Fix>
 }
 
 fn intrinsic_out_of_experiment(function: &Function, finding: &Diagnostic) -> Option<Fix> {
-    let written = &function.text[finding.span];
+    let written = function.text[finding.span].strip_prefix('@')?;
     let name = format!("llvm.{}", written.strip_prefix("llvm.experimental.")?);
     function.context.release.intrinsic(&name)?;
     earlier_releases(function)
         .any(|old| old.intrinsic(written).is_some())
-        .then(|| replacement(finding.span, &name))
+        .then(|| replacement(finding.span, &format!("@{name}")))
 }
 
 fn new_implicit_operands(function: &Function, finding: &Diagnostic) -> Option<Fix> {

@@ -35,6 +35,7 @@ pub struct Module {
     names: Names,
     attribute_groups: FxHashMap<u32, Vec<Attribute>>,
     metadata: FxHashMap<u32, MetadataData>,
+    gappy_features: OnceLock<Vec<Span>>,
 }
 
 /// A value's name without its sigil, quotes and escapes, or an unnamed value's number.
@@ -141,6 +142,18 @@ impl Module {
         })
     }
 
+    /// The functions' `"target-features"` values that have an empty entry.
+    pub(crate) fn gappy_features(&self) -> &[Span] {
+        self.gappy_features.get_or_init(|| {
+            let mut lists: Vec<_> =
+                self.globals().filter_map(|it| it.attribute_span("target-features")).collect();
+            lists.sort_unstable();
+            lists.dedup();
+            lists.retain(|&list| !list.is_empty() && self.text[list].split(',').any(str::is_empty));
+            lists
+        })
+    }
+
     /// In no order.
     pub fn metadata_numbers(&self) -> impl Iterator<Item = u32> {
         self.metadata.keys().copied()
@@ -212,10 +225,12 @@ impl<'a> Global<'a> {
     /// The value of `"name"="value"` or `name(value)`, among its own attributes and its groups'. It is
     /// empty for an attribute that has none.
     pub fn attribute(self, name: &str) -> Option<&'a str> {
-        let text = &*self.module.text;
-        self.all_attributes()
-            .rfind(|attribute| &text[attribute.name] == name)
-            .map(|attribute| &text[attribute.value])
+        self.attribute_span(name).map(|value| &self.module.text[value])
+    }
+
+    fn attribute_span(self, name: &str) -> Option<Span> {
+        let is_named = |attribute: &&Attribute| &self.module.text[attribute.name] == name;
+        self.all_attributes().rfind(is_named).map(|attribute| attribute.value)
     }
 
     /// As they are written.

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use crate::body::Body;
 use crate::ir::Module;
-use crate::{Diagnostic, Span, codes};
+use crate::{Diagnostic, Span, TextEdit, codes};
 
 const OPEN: u32 = u32::MAX;
 
@@ -44,6 +44,7 @@ differences! {
         AtomGroup 21..=OPEN, "`atomGroup` and `atomRank`";
         DeadOnReturn 21..=OPEN, "the attribute `dead_on_return`";
         NoUnsignedSignedWrap 21..=OPEN, "`nusw`";
+        EmptyFeature 0..=21, "an empty entry in `target-features`";
         OneElementShuffle 0..=21, "a shuffle mask of one element";
         DeactivationSymbol 22..=OPEN, "`deactivation-symbol`";
         InBounds 22..=OPEN, "`inbounds`";
@@ -86,7 +87,13 @@ pub fn check(body: &Body, release: u32) -> impl Iterator<Item = Diagnostic> {
 pub fn check_module(module: &Module, release: u32) -> impl Iterator<Item = Diagnostic> {
     let attributes = [(Form::Captures, "captures"), (Form::DeadOnReturn, "dead_on_return")].into_iter();
     let lacking = attributes.filter(move |(form, _)| !form.is_in(release));
-    unread(lacking.filter_map(|(form, name)| Some((form, module.first_parameter_attribute(name)?))), release)
+    let used = lacking.filter_map(|(form, name)| Some((form, module.first_parameter_attribute(name)?)));
+    let gaps = unread(module.gappy_features().iter().map(|&list| (Form::EmptyFeature, list)), release);
+    unread(used, release).chain(gaps.map(|gap| {
+        let features: Vec<_> = module.text()[gap.span].split(',').filter(|it| !it.is_empty()).collect();
+        let edit = TextEdit::replace(gap.span, features.join(","));
+        gap.fix("Remove the empty entry", edit)
+    }))
 }
 
 fn unread(forms: impl Iterator<Item = (Form, Span)>, release: u32) -> impl Iterator<Item = Diagnostic> {

@@ -207,6 +207,34 @@ fn upgrade_carries_fields_forward() {
 }
 
 #[test]
+fn upgrade_closes_a_gap_in_the_features_of_a_module() {
+    let module =
+        "--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { \"target-features\"=\",+m,,+a\" }\n";
+    let text = format!("# RUN: llc -mtriple=riscv64 %s\n{module}...\n---\nname: f\n...\n");
+    upgrade(
+        &text,
+        None,
+        expect![[r#"
+        attributes #0 = { "target-features"="+m,+a" }
+    "#]],
+    );
+    upgrade(&text, Some("21"), expect![""]);
+}
+
+#[test]
+fn upgrade_renames_an_intrinsic_that_is_no_longer_experimental() {
+    let code = "%0:_(<4 x s32>) = COPY $q0\n\
+                %1:_(<4 x s32>) = G_INTRINSIC intrinsic(@llvm.experimental.vector.partial.reduce.add), %0, %0";
+    upgrade(
+        &in_body("aarch64", code),
+        None,
+        expect![[r#"
+        %1:_(<4 x s32>) = G_INTRINSIC intrinsic(@llvm.vector.partial.reduce.add), %0, %0
+    "#]],
+    );
+}
+
+#[test]
 fn upgrade_carries_instructions_forward() {
     upgrade(
         &in_body("armv7", &format!("{OLD_FLOAT_ADD} ; sum")),

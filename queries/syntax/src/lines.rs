@@ -9,8 +9,8 @@ pub fn line_end(text: &str, offset: usize) -> usize {
 
 /// The start of the line that holds `offset`, after a byte order mark.
 pub fn line_start(text: &str, offset: usize) -> usize {
-    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset])
-        .map_or(after_bom(text).min(offset), |found| found + 1)
+    let first = if offset < after_bom(text) { 0 } else { after_bom(text) };
+    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset]).map_or(first, |found| found + 1)
 }
 
 /// The start of the line after the one that holds `offset`, or the end of the text.

@@ -17,6 +17,14 @@ fn a_banner_from_a_terminal_may_end_in_spaces() {
 }
 
 #[test]
+fn a_section_without_a_banner_may_follow_a_byte_order_mark() {
+    for before in ["\u{feff}", "\u{feff}other output\n"] {
+        let found = sections(&(before.to_owned() + &print("f", "bb.0:\n")));
+        assert_eq!((found.len(), &*found[0].function, found[0].is_whole), (1, "f", true));
+    }
+}
+
+#[test]
 fn finds_sections_under_every_banner() {
     let text = [
         "*** IR Dump After Verifier (verify) ***\ndefine void @f() {\n}\n",

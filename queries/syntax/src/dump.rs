@@ -217,7 +217,7 @@ fn differs(old: &str, new: &str) -> bool {
     old != new && !plain(old).eq(plain(new))
 }
 
-/// The offsets of the headers, but not of those that a diff removes or a comment quotes.
+/// The offsets of the headers, one at most on a line, but not of those that a diff removes or a comment quotes.
 fn headers(text: &str) -> impl Iterator<Item = usize> {
     // Other output may precede a header on its line, but not without limit.
     const LONGEST_PREFIX: usize = 1000;
@@ -225,7 +225,10 @@ fn headers(text: &str) -> impl Iterator<Item = usize> {
         let near = &text[text.floor_char_boundary(at.saturating_sub(LONGEST_PREFIX))..at];
         let start = line_start(near, near.len());
         let prefix = without_colours(&near[start..]);
-        (start > 0 || at < LONGEST_PREFIX) && prefix != "-" && !prefix.trim_start().starts_with(['#', ';'])
+        (start > 0 || at < LONGEST_PREFIX)
+            && prefix != "-"
+            && !prefix.contains(HEADER)
+            && !prefix.trim_start().starts_with(['#', ';'])
     })
 }
 

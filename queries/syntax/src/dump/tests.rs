@@ -134,6 +134,14 @@ fn prints_that_run_into_each_other_are_not_whole() {
 }
 
 #[test]
+fn two_headers_on_a_line_spoil_only_their_own_section() {
+    let text =
+        format!("other output # Machine code for function f{}", print("g", "bb.0:")) + &print("h", "bb.0:");
+    let whole: Vec<_> = sections(&text).iter().map(|it| it.is_whole).collect();
+    assert_eq!(whole, [false, true]);
+}
+
+#[test]
 fn reads_the_verifiers_entries() {
     let text = "\n*** Bad machine code: Illegal register ***\n- function:    f\n- basic block: %bb.3 loop (0x5f) [0B;64B)\n\
                 - instruction: 16B\t%0:gr64 = A\n- operand 0:   %0:gr64\nExpected a GR32 register\nLLVM ERROR: Found 1\n";

@@ -78,10 +78,6 @@ fn version() -> String {
 }
 
 fn dispatch(command: Command) -> Result<ExitCode> {
-    if !matches!(command, Command::Serve) {
-        // Handing the work to another thread and waiting for it shows on a short job.
-        rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
-    }
     match command {
         Command::Serve => crate::lsp::serve(),
         Command::Check(arguments) => check::run(arguments),

@@ -179,6 +179,11 @@ impl<'f> Instruction<'f> {
         self.syntax().inside_bundle
     }
 
+    /// Whether it is the head or a member of a bundle.
+    pub fn is_bundled(self) -> bool {
+        self.is_inside_bundle() || self.bundle().nth(1).is_some()
+    }
+
     /// Itself and the instructions that follow it in its bundle.
     #[inline]
     pub fn bundle(self) -> impl Iterator<Item = Instruction<'f>> + Clone {
@@ -221,6 +226,15 @@ impl<'f> Instruction<'f> {
     /// Its other register operands.
     pub fn uses(self) -> impl Iterator<Item = Operand<'f>> + Clone {
         self.operands().filter(|operand| operand.is_use())
+    }
+
+    /// The first operand that names a block.
+    #[inline]
+    pub fn target(self) -> Option<Operand<'f>> {
+        if self.syntax().references.is_empty() {
+            return None;
+        }
+        self.operands().find(|operand| operand.block().is_some())
     }
 
     /// The value and block of each input of a PHI, as far as they are well formed.
@@ -396,6 +410,14 @@ impl<'f> Operand<'f> {
         let rest = flags[flags.find(keyword)?..].strip_prefix(keyword)?;
         let end = start + flags.len();
         Some(Span::new(end - rest.len() - keyword.len(), end - rest.trim_start().len()))
+    }
+
+    /// The edit that writes `flag` where llc would print it.
+    pub fn add_flag(self, flag: RegisterFlags) -> TextEdit {
+        let mut keywords = RegisterFlags::KEYWORDS.iter().skip_while(|(known, _)| *known != flag);
+        let keyword = keywords.next().map_or("", |(_, keyword)| keyword);
+        let later = keywords.filter_map(|&(later, _)| self.flag_span(later)).map(|span| span.start).min();
+        TextEdit::insert(later.unwrap_or(self.name_span().start), format!("{keyword} "))
     }
 
     /// A plain immediate. LLVM holds `%subreg.sub0` as one too.

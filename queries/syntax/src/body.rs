@@ -149,6 +149,8 @@ pub struct Instruction {
     pub debug_location: Option<ReferenceId>,
     /// The `debug-instr-number`, or 0.
     pub debug_number: u32,
+    /// Whether it has a `pre-instr-symbol` or a `post-instr-symbol`, which other code may name.
+    pub has_symbol: bool,
     /// Whether it follows a `{` that is still open. The head of a bundle does not.
     pub inside_bundle: bool,
     pub broken: bool,

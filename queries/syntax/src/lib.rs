@@ -20,5 +20,5 @@ pub mod yaml;
 
 pub use diagnostic::{Code, Diagnostic, Fix, Severity};
 pub use ids::Ids;
-pub use span::{Span, TextEdit, apply_edits};
+pub use span::{Span, TextEdit, apply_edits, prune_list};
 pub use spelling::nearest_names;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::by_identity;
 use crate::pack::{FeatureEffect, Mode, Profile, Set, SetRecord, Tables};
-use crate::{Backend, DataLayout, Feature, PhysReg, RegClass, SubRegIndex, families, triple};
+use crate::{Backend, DataLayout, Family, Feature, PhysReg, RegClass, SubRegIndex, families, triple};
 
 #[derive(Clone, Copy)]
 pub struct Subtarget(&'static SubtargetData);
@@ -150,6 +150,15 @@ impl Subtarget {
     /// Whether the triple, the CPU or the feature string turns it on. This is a search: ask once a function.
     pub fn has_feature(self, name: &str) -> bool {
         self.feature_position(name).is_some_and(|position| self.0.features[position])
+    }
+
+    /// How many threads run each instruction together.
+    pub fn wave_size(self) -> u32 {
+        match self.family() {
+            Family::Amdgpu if self.has_feature("wavefrontsize32") => 32,
+            Family::Amdgpu => 64,
+            _ => 1,
+        }
     }
 
     pub fn enabled_features(self) -> impl Iterator<Item = &'static Feature> {

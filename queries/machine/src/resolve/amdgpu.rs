@@ -13,7 +13,7 @@ pub(super) const REGISTER_FLAGS: [&str; 1] = ["WWM_REG"];
 /// Descriptors name `$vcc`, so MIR has to; in wave32 llc then takes it for `$vcc_lo`.
 pub(super) fn narrow_implicit_vcc(function: &mut Function) {
     let subtarget = function.subtarget;
-    if !subtarget.has_feature("wavefrontsize32") {
+    if subtarget.wave_size() != 32 {
         return;
     }
     let [vcc, vcc_lo] = ["vcc", "vcc_lo"].map(|name| subtarget.register(name).map(Register::Physical));

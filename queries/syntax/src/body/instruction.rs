@@ -35,6 +35,7 @@ impl Parser<'_> {
             references: Ids::empty_at(self.body.references.next_idx()),
             debug_location: None,
             debug_number: 0,
+            has_symbol: false,
             inside_bundle: self.open_bundle.is_some(),
             broken: false,
         };
@@ -155,6 +156,7 @@ impl Parser<'_> {
             match annotation {
                 "pre-instr-symbol" | "post-instr-symbol" => {
                     self.expect_kind(Kind::McSymbol, "a symbol such as `<mcsymbol name>`")?;
+                    instruction.has_symbol = true;
                 }
                 "heap-alloc-marker" | "pcsections" => {
                     self.metadata_node()?;

@@ -58,6 +58,11 @@ impl FloatFormat {
 }
 
 impl RegisterOperand {
+    /// Where its `:class` starts, or would.
+    pub fn class_start(&self) -> u32 {
+        self.name.end.max(self.subregister.end)
+    }
+
     pub(super) fn bare(name: Span, flags: RegisterFlags) -> RegisterOperand {
         let nothing = Span::at(name.end);
         RegisterOperand { name, subregister: nothing, class: nothing, ty: None, flags, tied_def: None }

@@ -27,8 +27,6 @@ impl FpClasses {
     pub const INFINITE: Self = Self::NINF.union(Self::PINF);
     pub const ZERO: Self = Self::NZERO.union(Self::PZERO);
     pub const SUBNORMAL: Self = Self::NSUB.union(Self::PSUB);
-    pub const NEGATIVE: Self = Self::NINF.union(Self::NNORM).union(Self::NSUB).union(Self::NZERO);
-    pub const POSITIVE: Self = Self::PINF.union(Self::PNORM).union(Self::PSUB).union(Self::PZERO);
 
     /// LLVM's name for each class in the set.
     pub fn names(self) -> impl Iterator<Item = &'static str> {

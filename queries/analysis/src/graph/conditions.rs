@@ -9,6 +9,8 @@ const CONDITION_SEARCH: usize = 10;
 const VALUE_SEARCH: usize = 12;
 /// How many logical operations a lane's bit is followed through.
 const LANE_SEARCH: u32 = 6;
+/// A value that is copied through many conditions keeps only the latest few.
+const MOST_ASSUMPTIONS: usize = 6;
 
 impl Graph {
     /// The operands must have one width.
@@ -106,9 +108,7 @@ impl Graph {
         {
             return node;
         }
-        // A value that is copied through many conditions keeps only the latest few.
-        let node = if self.assumptions(node).count() >= 6 { self.plain(node) } else { node };
-        self.intern(Op::Assume, &[node, condition], self.width(node))
+        self.under(Op::Assume, node, condition)
     }
 
     /// The value, for an operation that gives poison unless the condition is true.
@@ -116,8 +116,12 @@ impl Graph {
         if self.as_constant(node).or(self.as_constant(condition)).is_some() || self.seam(node).is_some() {
             return node;
         }
-        let node = if self.assumptions(node).count() >= 6 { self.plain(node) } else { node };
-        self.intern(Op::Given, &[node, condition], self.width(node))
+        self.under(Op::Given, node, condition)
+    }
+
+    fn under(&mut self, op: Op, node: Node, condition: Node) -> Node {
+        let node = if self.assumptions(node).count() >= MOST_ASSUMPTIONS { self.plain(node) } else { node };
+        self.intern(op, &[node, condition], self.width(node))
     }
 
     /// The value, for an operation that gives poison unless it is a float of these classes.
@@ -205,6 +209,16 @@ impl Graph {
             self.close_loop(node, &values.iter().map(|&value| (open, value)).collect::<Vec<_>>());
             node
         })
+    }
+
+    /// A new value of which as much is known as of this one, part by part.
+    pub fn another(&mut self, node: Node) -> Node {
+        let parts = self.leaves(node).into_iter().filter_map(|(_, part)| match self.as_constant(part) {
+            Some(_) => Some(part),
+            None => self.any_of(&[part]),
+        });
+        let parts: Vec<_> = parts.collect();
+        if parts.is_empty() { NONE } else { self.concat(&parts) }
     }
 
     /// A new value from the first to the second of one of these pairs, wrapping round if need be.

@@ -4,8 +4,10 @@ mod control;
 mod reads;
 mod threads;
 
+use std::cell::OnceCell;
+
 use index_vec::{IndexVec, index_vec};
-use mir_machine::{Block, BlockId, Function, Instruction, InstructionId, OperandId};
+use mir_machine::{Block, BlockId, Function, Instruction, InstructionId, Operand, OperandId};
 use mir_target::InstrFlags;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,7 +16,7 @@ use self::control::{Flow, Guard, GuardId};
 use self::reads::{Deferred, Place, Sources};
 use self::threads::Stretches;
 use crate::graph::{Graph, NONE, Node};
-use crate::semantics::{Backend, Semantics, Test};
+use crate::semantics::{Conventions, Semantics, Test};
 
 const INSTRUCTIONS_BETWEEN_POLLS: usize = 2048;
 /// A vector of more elements than this is long. Each element takes nodes, so long ones share an allowance.
@@ -56,13 +58,15 @@ struct Lowering<'f> {
     innermost: IndexVec<BlockId, Option<GuardId>>,
     /// The guards that compare a value itself, which are found however far out they are.
     comparing: FxHashMap<Node, SmallVec<GuardId, 2>>,
-    /// The values of merges, and of registers on entry and after calls.
+    /// The values of merges, and of registers on entry, after calls and after divergent loops.
     shared: FxHashMap<(Place, Sources), Node>,
     deferred: Vec<Deferred>,
     /// How many more elements of long vectors may be followed. After that they are unknown.
     allowance: usize,
     has_long_vectors: bool,
     stretches: Option<Stretches>,
+    /// Each distinct register mask.
+    masks: OnceCell<Vec<Operand<'f>>>,
 }
 
 pub fn lower(function: &Function, poll: &dyn Fn()) -> Lowered {
@@ -91,7 +95,8 @@ pub fn lower(function: &Function, poll: &dyn Fn()) -> Lowered {
             .iter()
             .any(|it| it.ty.is_some_and(|ty| ty.element_count() > SHORT_VECTOR)),
         allowance: ALLOWANCE + ALLOWANCE_FOR_EACH_INSTRUCTION * function.body.instructions.len(),
-        stretches: Stretches::new(function, Backend::of(function.subtarget)),
+        stretches: Stretches::new(function, Conventions::of(function.subtarget)),
+        masks: OnceCell::new(),
     };
     for (turn, block) in
         (0..).zip(dominators.reverse_postorder().iter().map(|&id| function.block(id)).chain(unreached()))
@@ -173,6 +178,5 @@ impl<'f> Lowering<'f> {
 fn may_jump(instruction: Instruction) -> bool {
     instruction.is_broken()
         || instruction.is(InstrFlags::BRANCH | InstrFlags::INDIRECT_BRANCH)
-        || !instruction.syntax().references.is_empty()
-            && instruction.operands().any(|it| it.block().is_some())
+        || instruction.target().is_some()
 }

@@ -1,7 +1,8 @@
 //! The value that a register operand reads, put together from the definitions and merges that reach it.
 
-use mir_machine::{BlockId, Instruction, InstructionId, Operand, Part, Register, Source};
+use mir_machine::{BlockId, Instruction, InstructionId, Operand, Part, Reach, Register, Source};
 use mir_target::{PhysReg, Standard, SubRegIndex};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -35,15 +36,37 @@ impl<'f> Lowering<'f> {
         if self.semantics.is_zero(operand) {
             return self.out.graph.constant(0, self.width(place));
         }
-        let reaches =
-            self.function.reaching().of(operand.id).filter(|reach| !self.semantics.is_phantom(reach.part));
+        let counts = |reach: &Reach| !self.semantics.is_phantom(reach.part) || self.is_half_saved(register);
+        let reaches = self.function.reaching().of(operand.id).filter(counts);
         let reader = || Reader::Instruction(operand.instruction().id);
         let sources: Sources =
             reaches.map(|reach| (reach.part, self.seen(place, reach.source, reader))).collect();
         if operand.is_undef() || self.is_wild && !self.is_certain(operand, &sources) {
             return self.unknown(place);
         }
-        self.value(place, &sources, 0)
+        let node = self.value(place, &sources, 0);
+        match (&self.stretches, sources.first()) {
+            (Some(stretches), Some(&(_, Source::Definition(def))))
+                if stretches.mixes_rounds(self.function.operand(def), operand.instruction().id) =>
+            {
+                *self.shared.entry((place, sources)).or_insert_with(|| self.out.graph.another(node))
+            }
+            _ => node,
+        }
+    }
+
+    /// Whether a call keeps the low bits of a register but not all of it, as with `$d8` in `$q8`.
+    fn is_half_saved(&self, register: Register) -> bool {
+        let (subtarget, Register::Physical(register)) = (self.function.subtarget, register) else {
+            return false;
+        };
+        let masks = self.masks.get_or_init(|| {
+            let mut seen = FxHashSet::default();
+            self.function.operands().filter(|it| it.is_register_mask() && seen.insert(it.text())).collect()
+        });
+        masks.iter().filter(|mask| mask.preserves(register) == Some(false)).any(|mask| {
+            subtarget.units(register).any(|unit| mask.preserves(subtarget.unit_root(unit)) == Some(true))
+        })
     }
 
     /// An `undef` physical register still holds one value, which is why its `xor` with itself is zero.
@@ -206,7 +229,7 @@ impl<'f> Lowering<'f> {
             // A write of the low part may have cleared this one, which the function's text does not show.
             if inner.register == place.register
                 && range.offset > 0
-                && (self.semantics.backend.clears_above)(range.offset)
+                && (self.semantics.conventions.clears_above)(range.offset)
             {
                 continue;
             }
@@ -291,7 +314,7 @@ impl<'f> Lowering<'f> {
         let subtarget = self.function.subtarget;
         register.as_physical().is_some_and(|register| {
             subtarget.is_in_allocatable_class(register) && !subtarget.is_always_reserved(register)
-                || self.semantics.backend.steady_registers.contains(&subtarget.register_name(register))
+                || self.semantics.conventions.steady_registers.contains(&subtarget.register_name(register))
         })
     }
 

@@ -170,7 +170,7 @@ impl Interpreter<'_, '_> {
             }
             (Builtin::Another, &[value]) => {
                 let node = self.bits(value)?;
-                self.graph.any_of(&[node]).ok_or(Fault::Operand)?
+                self.graph.another(node)
             }
             (Builtin::Present, &[value]) => {
                 return Ok(Value::Number((!matches!(value, Value::Absent)).into()));
@@ -219,7 +219,7 @@ impl Interpreter<'_, '_> {
 
     /// The bits of a mask that stand for threads. A narrow wave still names the whole of `$exec` and `$vcc`.
     fn of_wave(&mut self, mask: Node) -> Node {
-        let threads = (self.semantics.backend.wave_size)(self.semantics.function.subtarget);
+        let threads = self.semantics.function.subtarget.wave_size();
         self.graph.extract(mask, 0, threads.min(self.graph.width(mask)))
     }
 

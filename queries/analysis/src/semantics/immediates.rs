@@ -12,7 +12,7 @@ pub fn decode(operand: Operand) -> Option<(u64, u32)> {
     let (instruction, written) = (operand.instruction(), operand.immediate()?);
     let semantics = Semantics::new(instruction.function);
     let program =
-        semantics.backend.entry(instruction).filter(|_| instruction.standard().is_none())?.program();
+        semantics.conventions.entry(instruction).filter(|_| instruction.standard().is_none())?.program();
     let literals =
         instruction.explicit_operands().map(|operand| operand.immediate().map(|it| Value::Number(it.into())));
     let literals: Vec<_> = literals.take(program.operands.len()).collect();

@@ -111,12 +111,14 @@ pub(super) fn integers(graph: &mut Graph, text: &str, width: u32) -> Option<Node
 }
 
 /// The bits of a float as LLVM IR spells it.
-pub fn float_bits(format: FloatFormat, text: &str) -> Option<u128> {
+fn float_bits(format: FloatFormat, text: &str) -> Option<u128> {
     let hexadecimal = |digits| u128::from_str_radix(digits, 16).ok();
     let double = match (format, text.split_at_checked(3)) {
-        (FloatFormat::Half, Some(("0xH", digits)))
-        | (FloatFormat::BFloat, Some(("0xR", digits)))
-        | (FloatFormat::X86Fp80, Some(("0xK", digits))) => return hexadecimal(digits),
+        // Its register is an `s16`, which every operation would take for a `half`.
+        (FloatFormat::BFloat, _) => return None,
+        (FloatFormat::Half, Some(("0xH", digits))) | (FloatFormat::X86Fp80, Some(("0xK", digits))) => {
+            return hexadecimal(digits);
+        }
         // The low word is written first.
         (FloatFormat::Fp128, Some(("0xL", digits))) if digits.len() == 32 => {
             return Some(hexadecimal(digits)?.rotate_left(64));
@@ -130,7 +132,6 @@ pub fn float_bits(format: FloatFormat, text: &str) -> Option<u128> {
         FloatFormat::Double => return Some(double.to_bits().into()),
         FloatFormat::Half => (16, 42),
         FloatFormat::Float => (32, 29),
-        FloatFormat::BFloat => return float_bits(FloatFormat::Float, text).map(|bits| bits >> 16),
         _ => return None,
     };
     let format = Format::of_width(width)?;

@@ -23,7 +23,7 @@ use mir_machine::{BlockId, Constraint, Function, Instruction, Operand, Part, Reg
 use mir_target::{InstrDesc, LaneMask, PhysReg, Standard, SubRegIndex, Subtarget};
 use smallvec::SmallVec;
 
-pub use self::backends::Backend;
+pub use self::backends::Conventions;
 pub use self::immediates::decode;
 use self::interpreter::Interpreter;
 use self::table::Entry;
@@ -38,7 +38,7 @@ const MOST_BITS: u32 = 1 << 16;
 /// The meaning of instructions in one function.
 pub struct Semantics<'f> {
     pub function: &'f Function,
-    pub backend: &'static Backend,
+    pub conventions: &'static Conventions,
     /// For `float`, then for the other formats.
     denormals: [Denormals; 2],
     /// Whether the rounding mode may be changed.
@@ -86,7 +86,7 @@ pub struct Description {
 
 /// The formula and operand names of an instruction's opcode or intrinsic.
 pub fn describe(instruction: Instruction) -> Option<Description> {
-    let entry = Backend::of(instruction.function.subtarget).entry(instruction)?;
+    let entry = Conventions::of(instruction.function.subtarget).entry(instruction)?;
     let program = entry.program();
     let mut operands: Vec<_> =
         program.operands.iter().map(|operand| operand.name.trim_matches('_')).collect();
@@ -102,14 +102,14 @@ pub fn describe(instruction: Instruction) -> Option<Description> {
 
 /// What the tables call an explicit operand of an opcode.
 pub fn operand_name(subtarget: Subtarget, desc: InstrDesc, position: usize) -> Option<&'static str> {
-    let table = if desc.standard().is_some() { &backends::GENERIC } else { Backend::of(subtarget).table };
+    let table = if desc.standard().is_some() { &backends::GENERIC } else { Conventions::of(subtarget).table };
     let operands = &table.entry(desc.name(), desc.operand_count())?.program().operands;
     operands.get(position).map(|operand| operand.name).filter(|&name| name != "_")
 }
 
 /// The name and the bit of each condition flag, if the operand is the register that holds them.
 pub fn condition_flags(operand: Operand) -> &'static [(&'static str, u32)] {
-    let (register, flags) = Backend::of(operand.function.subtarget).flags;
+    let (register, flags) = Conventions::of(operand.function.subtarget).flags;
     if operand.name() == register { flags } else { &[] }
 }
 
@@ -124,22 +124,22 @@ pub fn is_per_thread(function: &Function, register: Register) -> bool {
             _ => return false,
         },
     };
-    Backend::of(subtarget).thread_registers.iter().any(|prefix| name.starts_with(prefix))
+    Conventions::of(subtarget).thread_registers.iter().any(|prefix| name.starts_with(prefix))
 }
 
 impl<'f> Semantics<'f> {
     pub fn new(function: &'f Function) -> Self {
-        let backend = Backend::of(function.subtarget);
+        let conventions = Conventions::of(function.subtarget);
         let attribute = |name| function.ir().and_then(|ir| ir.attribute(name)).map(denormals);
         let all = attribute("denormal-fp-math").unwrap_or_default();
         let written = [attribute("denormal-fp-math-f32").unwrap_or(all), all];
         let is_strict = function.ir().is_some_and(|ir| ir.has_attribute("strictfp"));
         Self {
             function,
-            backend,
+            conventions,
             is_strict,
             phantom_lanes: OnceCell::new(),
-            denormals: (backend.denormals)(function, written),
+            denormals: (conventions.denormals)(function, written),
         }
     }
 
@@ -153,7 +153,7 @@ impl<'f> Semantics<'f> {
         nodes: &mut [Node],
     ) -> Result<Effects, Fault> {
         if instruction.is_broken()
-            || instruction.is_inside_bundle() && (self.backend.shares_result)(instruction)
+            || instruction.is_inside_bundle() && (self.conventions.shares_result)(instruction)
         {
             return Err(Fault::Operand);
         }
@@ -162,7 +162,7 @@ impl<'f> Semantics<'f> {
         {
             return done.map(|()| Effects::default());
         }
-        let entry = self.backend.entry(instruction).ok_or(Fault::Operand)?;
+        let entry = self.conventions.entry(instruction).ok_or(Fault::Operand)?;
         Interpreter::new(self, graph, instruction, entry.program(), nodes).run(entry.program())
     }
 
@@ -190,7 +190,9 @@ impl<'f> Semantics<'f> {
     pub fn reads_old(&self, instruction: Instruction) -> bool {
         match instruction.standard() {
             Some(opcode) => opcode == Standard::KILL,
-            None => self.backend.entry(instruction).is_some_and(|entry: &Entry| entry.program().reads_old),
+            None => {
+                self.conventions.entry(instruction).is_some_and(|entry: &Entry| entry.program().reads_old)
+            }
         }
     }
 
@@ -199,13 +201,13 @@ impl<'f> Semantics<'f> {
         let subtarget = self.function.subtarget;
         operand
             .physical_register()
-            .is_some_and(|it| self.backend.zero_registers.contains(&subtarget.register_name(it)))
+            .is_some_and(|it| self.conventions.zero_registers.contains(&subtarget.register_name(it)))
     }
 
     /// Whether a part only stands for the upper bits of a register, so that writes do not list it.
     #[inline]
     pub fn is_phantom(&self, part: Part) -> bool {
-        let (subtarget, is_phantom) = (self.function.subtarget, self.backend.is_phantom);
+        let (subtarget, is_phantom) = (self.function.subtarget, self.conventions.is_phantom);
         match part {
             Part::Unit(unit) => is_phantom(subtarget.register_name(subtarget.unit_root(unit))),
             Part::Lanes(_, lanes) => {
@@ -223,11 +225,11 @@ impl<'f> Semantics<'f> {
     /// Whether writing this operand clears the bits above it in a wider register.
     fn clears_above(&self, def: Operand) -> bool {
         let instruction = def.instruction();
-        (self.backend.clears_above)(self.width(def))
+        (self.conventions.clears_above)(self.width(def))
             && instruction.standard().is_none()
             && !def.is_implicit()
-            && !self.backend.may_not_write.contains(&instruction.name())
-            && self.backend.entry(instruction).is_some_and(|entry| !entry.program().statements.is_empty())
+            && !self.conventions.may_not_write.contains(&instruction.name())
+            && self.conventions.entry(instruction).is_some_and(|entry| !entry.program().statements.is_empty())
     }
 
     /// What an implicit definition holds if it is part of the instruction's first result, or the whole of which
@@ -291,7 +293,7 @@ impl<'f> Semantics<'f> {
                 None => function.class(id),
             },
         };
-        class.map_or(0, |class| (self.backend.class_width)(function.subtarget, class))
+        class.map_or(0, |class| (self.conventions.class_width)(function.subtarget, class))
     }
 }
 

@@ -98,7 +98,7 @@ impl<'f> Site<'_, 'f> {
         if self.ty(0) != self.ty(1) && !self.is_flat() {
             return None;
         }
-        Some(if self.semantics.backend.copies_resize {
+        Some(if self.semantics.conventions.copies_resize {
             self.graph.zero_extend(source, width)
         } else {
             source
@@ -133,7 +133,7 @@ impl<'f> Site<'_, 'f> {
     fn subregister_to_register(&mut self) -> Option<Node> {
         let (source, width) = (self.instruction.operand(2)?, self.width(0)?);
         let cleared = self.number(1)? == 0
-            && (self.semantics.backend.clears_above)(self.width(2)?)
+            && (self.semantics.conventions.clears_above)(self.width(2)?)
             && is_computed(source);
         let base = if cleared { self.graph.constant(0, width) } else { self.graph.unknown(width) };
         self.insert_subregister(base, 2)

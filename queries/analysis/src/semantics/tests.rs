@@ -4,7 +4,7 @@ use mir_machine::{Context, Function, Target};
 use mir_target::{InstrDesc, InstrFlags, OperandType, Release, Subtarget};
 
 use super::backends::GENERIC;
-use super::{Backend, Fault, Semantics};
+use super::{Conventions, Fault, Semantics};
 use crate::graph::Graph;
 
 const TRIPLES: [&str; 5] = ["aarch64", "amdgcn", "hexagon", "riscv64", "x86_64"];
@@ -15,7 +15,7 @@ fn subtargets(triple: &str) -> impl Iterator<Item = Subtarget> {
 
 #[test]
 fn each_entry_names_an_opcode_and_all_of_its_operands() {
-    let tables = TRIPLES.map(|triple| (triple, Backend::of(subtargets(triple).next().unwrap()).table));
+    let tables = TRIPLES.map(|triple| (triple, Conventions::of(subtargets(triple).next().unwrap()).table));
     let mut wrong = Vec::new();
     for (triple, table) in tables.into_iter().chain([("aarch64", &GENERIC)]) {
         for (name, entry) in table.entries() {
@@ -41,7 +41,7 @@ fn the_widths_in_each_entry_agree_with_the_register_classes() {
     let mut wrong = Vec::new();
     for triple in TRIPLES {
         let subtarget = Release::newest().subtarget(triple, "", "").unwrap();
-        for (name, _) in Backend::of(subtarget).table.entries() {
+        for (name, _) in Conventions::of(subtarget).table.entries() {
             let Some(line) =
                 subtarget.opcode(name).and_then(|opcode| example(subtarget, subtarget.desc(opcode)))
             else {

@@ -88,7 +88,7 @@ impl Values {
 
     fn of_operand(&self, reader: Operand, of: &dyn Fn(Operand) -> BigUint) -> Option<BigUint> {
         let (instruction, whole) = (reader.instruction(), &self.lowered.graph);
-        if !is_pure(instruction) || instruction.defs().any(|def| self.width(def) == 0) {
+        if !only_computes(instruction) || instruction.defs().any(|def| self.width(def) == 0) {
             return None;
         }
         // The other operands keep the parts of them that are constants.
@@ -183,7 +183,7 @@ fn is_followed(def: Operand) -> bool {
 }
 
 /// Whether all that it does is to compute its results. A flag makes them poison for some values of any bit.
-fn is_pure(instruction: Instruction) -> bool {
+fn only_computes(instruction: Instruction) -> bool {
     let effects = InstrFlags::MAY_LOAD
         | InstrFlags::MAY_STORE
         | InstrFlags::UNMODELED_SIDE_EFFECTS

@@ -63,11 +63,6 @@ impl Values {
             .then(|| self.join(operand, node, [offset].into_iter(), size))
     }
 
-    /// Whether two register operands hold the same value on every execution.
-    pub fn are_same(&self, first: Operand, second: Operand) -> bool {
-        self.node(first).zip(self.node(second)).is_some_and(|(a, b)| self.lowered.graph.same(a, b))
-    }
-
     /// Whether the value is made as a float, and so is best shown as one.
     pub fn is_float(&self, operand: Operand) -> bool {
         let graph = &self.lowered.graph;
@@ -90,8 +85,11 @@ impl Values {
             );
         }
         let is_constant = |origin: Operand| origin.instruction().standard() == Some(Standard::G_FCONSTANT);
-        nodes.iter().any(|&node| matches!(graph[node].op, Op::Float(operation, _) if !matches!(operation, FloatOp::ToSigned | FloatOp::ToUnsigned)))
-|| self.origin(operand).is_some_and(is_constant)
+        let gives_float = |&node: &Node| match graph[node].op {
+            Op::Float(operation, _) => !matches!(operation, FloatOp::ToSigned | FloatOp::ToUnsigned),
+            _ => false,
+        };
+        nodes.iter().any(gives_float) || self.origin(operand).is_some_and(is_constant)
     }
 
     pub fn may_run(&self, block: BlockId) -> bool {

@@ -2,7 +2,7 @@
 
 use mir_machine::Function;
 
-use super::{Backend, PLAIN, Table};
+use super::{Conventions, PLAIN, Table};
 use crate::domain::Format;
 
 static TABLE: Table = Table::new(
@@ -10,12 +10,16 @@ static TABLE: Table = Table::new(
     &[("bitmask", bitmask), ("float_immediate", float_immediate)],
 );
 
-pub(super) static BACKEND: Backend = Backend {
+pub(super) static CONVENTIONS: Conventions = Conventions {
     table: &TABLE,
     zero_registers: &["wzr", "xzr"],
     flags: ("$nzcv", &[("N", 31), ("Z", 30), ("C", 29), ("V", 28)]),
     clears_above: |width| width <= 64,
     is_phantom: |name| name.ends_with("_hi"),
+    class_width: |subtarget, class| match subtarget.class_name(class).get(..3) {
+        Some("zpr" | "ppr" | "pnr" | "mpr") => 0,
+        _ => subtarget.class_size(class),
+    },
     ..PLAIN
 };
 
@@ -44,7 +48,8 @@ fn float_immediate(_: &Function, arguments: &[i128]) -> Option<i128> {
 
 #[cfg(test)]
 mod tests {
-    use crate::values::tests::check;
+    use crate::values::Values;
+    use crate::values::tests::{check, function};
 
     #[test]
     fn generic_opcodes_of_the_back_end() {
@@ -136,6 +141,32 @@ mod tests {
             %3:dd = COPY %2
             %4:fpr64 = COPY %3.dsub1           ; unknown",
         );
+    }
+
+    #[test]
+    fn a_call_keeps_only_the_low_half_of_a_saved_vector_register() {
+        check(
+            "aarch64",
+            "$q8 = MOVIv2d_ns 255
+            $x0 = UMOVvi64 $q8, 1              ; = -1
+            BL &g, csr_aarch64_aapcs, implicit-def $lr, implicit $sp
+            $x0 = UMOVvi64 $q8, 1              ; unknown
+            $x0 = FMOVDXr $d8                  ; = -1",
+        );
+    }
+
+    #[test]
+    fn a_scalable_register_has_no_width() {
+        let function = function("aarch64", "$q0 = MOVIv2d_ns 255\n$z2 = COPY $z0");
+        let copy = function.instructions().next_back().unwrap();
+        assert!(Values::new(&function, &|| {}).of(copy.operand(0).unwrap()).is_none());
+    }
+
+    #[test]
+    fn a_bfloat_is_not_taken_for_a_half() {
+        let body = "%0:_(s16) = G_FCONSTANT bfloat 0xR3F80  ; unknown\n%1:_(s32) = G_FPEXT %0\n\
+            %2:_(s32) = G_FCONSTANT float 1.875\n%3:_(s1) = G_FCMP floatpred(oeq), %1, %2  ; = 0 -1";
+        check("aarch64", body);
     }
 
     #[test]

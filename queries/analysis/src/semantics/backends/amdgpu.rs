@@ -3,13 +3,13 @@
 use mir_machine::{Function, Instruction, Operand};
 use mir_target::Subtarget;
 
-use super::{Backend, PLAIN, Table};
+use super::{Conventions, PLAIN, Table};
 use crate::domain::Denormals;
 
 static TABLE: Table = Table::new(
     include_str!("../tables/amdgpu.sem"),
     &[
-        ("wave_size", |function, _| Some(wave_size(function.subtarget).into())),
+        ("wave_size", |function, _| Some(function.subtarget.wave_size().into())),
         ("saturates", saturates),
         ("clears_high_half", clears_high_half),
         ("most_work_items", most_work_items),
@@ -17,12 +17,11 @@ static TABLE: Table = Table::new(
     ],
 );
 
-pub(super) static BACKEND: Backend = Backend {
+pub(super) static CONVENTIONS: Conventions = Conventions {
     table: &TABLE,
     thread_registers: &["vgpr", "vreg", "agpr", "areg", "av_"],
     steady_registers: &["exec", "exec_lo"],
     stack_address_bits,
-    wave_size,
     wakes_threads,
     denormals,
     ..PLAIN
@@ -30,13 +29,9 @@ pub(super) static BACKEND: Backend = Backend {
 
 const LARGEST_WORK_GROUP: i128 = 1024;
 
-fn wave_size(subtarget: Subtarget) -> u32 {
-    if subtarget.has_feature("wavefrontsize32") { 32 } else { 64 }
-}
-
 /// The threads of a wave share its scratch memory, of which there is less than 8 MiB, or 64 MiB from GFX12.
 fn stack_address_bits(subtarget: Subtarget) -> u32 {
-    (if subtarget.has_feature("gfx12-insts") { 26 } else { 23 }) - wave_size(subtarget).ilog2()
+    (if subtarget.has_feature("gfx12-insts") { 26 } else { 23 }) - subtarget.wave_size().ilog2()
 }
 
 /// Every write of `$exec` does, apart from those that keep a part of it.
@@ -176,6 +171,28 @@ mod tests {
             %1:sreg_32_xm0 = V_READFIRSTLANE_B32 %0, implicit $exec  ; 0..=7
             %2:vgpr_32 = V_SUB_U32_e32 %1, %0, implicit $exec        ; -7..=7
             %3:sreg_32 = V_READLANE_B32 %0, 5                        ; unknown",
+        );
+    }
+
+    #[test]
+    fn a_thread_that_left_a_loop_early_keeps_the_value_of_its_last_round() {
+        check(
+            "amdgcn gfx900",
+            "bb.0:
+            %0:sreg_32 = S_MOV_B32 0
+            bb.1:
+            successors: %bb.1, %bb.2
+            %1:sreg_32 = PHI %0, %bb.0, %3, %bb.1
+            %2:sreg_32 = S_ADD_I32 %1, 1, implicit-def $scc
+            %3:sreg_32 = S_AND_B32 %2, 7, implicit-def $scc
+            %4:vgpr_32 = V_MOV_B32_e32 %3, implicit $exec
+            %5:vgpr_32 = V_SUB_U32_e32 %3, %4, implicit $exec  ; = 0
+            SI_LOOP $sgpr0_sgpr1, %bb.1, implicit-def $exec, implicit-def $scc, implicit $exec
+            S_BRANCH %bb.2
+            bb.2:
+            SI_END_CF $sgpr0_sgpr1, implicit-def $exec, implicit-def $scc, implicit $exec
+            %6:vgpr_32 = V_SUB_U32_e32 %3, %4, implicit $exec  ; -7..=7
+            %7:vgpr_32 = V_SUB_U32_e32 %4, %4, implicit $exec  ; = 0",
         );
     }
 

@@ -2,11 +2,11 @@
 
 use mir_machine::Instruction;
 
-use super::{Backend, PLAIN, Table};
+use super::{Conventions, PLAIN, Table};
 
 static TABLE: Table = Table::new(include_str!("../tables/hexagon.sem"), &[]);
 
-pub(super) static BACKEND: Backend = Backend {
+pub(super) static CONVENTIONS: Conventions = Conventions {
     table: &TABLE,
     copies_resize: true,
     shares_result,

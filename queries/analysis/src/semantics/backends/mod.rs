@@ -15,7 +15,7 @@ use crate::domain::Denormals;
 /// A function on numbers that a table can call, such as the decoder of an immediate. `None` gives "unknown".
 pub type Native = fn(&Function, &[i128]) -> Option<i128>;
 
-pub struct Backend {
+pub struct Conventions {
     pub(super) table: &'static Table,
     /// The registers that always read as zero.
     pub zero_registers: &'static [&'static str],
@@ -25,8 +25,6 @@ pub struct Backend {
     pub flags: (&'static str, &'static [(&'static str, u32)]),
     /// How many low bits of a stack object's address can be set.
     pub stack_address_bits: fn(Subtarget) -> u32,
-    /// How many threads run each instruction together.
-    pub wave_size: fn(Subtarget) -> u32,
     /// Whether an instruction may make a thread active that was not.
     pub wakes_threads: fn(Instruction) -> bool,
     /// Whether the rest of an instruction's bundle has a say in its result.
@@ -35,11 +33,12 @@ pub struct Backend {
     pub clears_above: fn(u32) -> bool,
     /// The opcodes that may write nothing, and then clear nothing either.
     pub may_not_write: &'static [&'static str],
-    /// Whether a register or a subregister index, by its name, only stands for the upper bits of another, so that writes do not list it.
+    /// Whether a register or a subregister index, by its name, only stands for the upper bits of another, so that
+    /// writes do not list it.
     pub is_phantom: fn(&str) -> bool,
     /// Whether a `COPY` between registers of different widths truncates or extends with zeros.
     pub copies_resize: bool,
-    /// The bits that a register of a class really holds.
+    /// The bits that a register of a class really holds, or 0 if the processor decides.
     pub class_width: fn(Subtarget, RegClass) -> u32,
     /// How the names start of the registers, classes and banks that hold a value for each thread.
     pub thread_registers: &'static [&'static str],
@@ -51,17 +50,16 @@ pub(super) static GENERIC: Table =
     Table::new(include_str!("../tables/generic.sem"), &[("stack_address_bits", stack_address_bits)]);
 
 fn stack_address_bits(function: &Function, _: &[i128]) -> Option<i128> {
-    Some((Backend::of(function.subtarget).stack_address_bits)(function.subtarget).into())
+    Some((Conventions::of(function.subtarget).stack_address_bits)(function.subtarget).into())
 }
 
 /// For a back end without a table, and the defaults of those with one.
-const PLAIN: Backend = Backend {
+const PLAIN: Conventions = Conventions {
     table: &GENERIC,
     zero_registers: &[],
     steady_registers: &[],
     flags: ("", &[]),
     stack_address_bits: |_| u32::MAX,
-    wave_size: |_| 1,
     wakes_threads: |_| false,
     shares_result: |_| false,
     clears_above: |_| false,
@@ -73,15 +71,15 @@ const PLAIN: Backend = Backend {
     denormals: |_, written| written,
 };
 
-impl Backend {
-    pub fn of(subtarget: Subtarget) -> &'static Backend {
-        static OTHER: Backend = PLAIN;
+impl Conventions {
+    pub fn of(subtarget: Subtarget) -> &'static Conventions {
+        static OTHER: Conventions = PLAIN;
         match subtarget.family() {
-            Family::AArch64 => &aarch64::BACKEND,
-            Family::Amdgpu => &amdgpu::BACKEND,
-            Family::Hexagon => &hexagon::BACKEND,
-            Family::RiscV => &riscv::BACKEND,
-            Family::X86 => &x86::BACKEND,
+            Family::AArch64 => &aarch64::CONVENTIONS,
+            Family::Amdgpu => &amdgpu::CONVENTIONS,
+            Family::Hexagon => &hexagon::CONVENTIONS,
+            Family::RiscV => &riscv::CONVENTIONS,
+            Family::X86 => &x86::CONVENTIONS,
             _ => &OTHER,
         }
     }

@@ -1,11 +1,18 @@
 //! RISC-V.
 
-use super::{Backend, PLAIN, Table};
+use super::{Conventions, PLAIN, Table};
 
 static TABLE: Table = Table::new(include_str!("../tables/riscv.sem"), &[]);
 
-pub(super) static BACKEND: Backend =
-    Backend { table: &TABLE, zero_registers: &["x0", "x0_w", "x0_h", "x0_pair"], ..PLAIN };
+pub(super) static CONVENTIONS: Conventions = Conventions {
+    table: &TABLE,
+    zero_registers: &["x0", "x0_w", "x0_h", "x0_pair"],
+    class_width: |subtarget, class| match subtarget.class_name(class).get(..2) {
+        Some("vr" | "vm") => 0,
+        _ => subtarget.class_size(class),
+    },
+    ..PLAIN
+};
 
 #[cfg(test)]
 mod tests {

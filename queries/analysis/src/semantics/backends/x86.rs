@@ -1,10 +1,10 @@
 //! X86.
 
-use super::{Backend, PLAIN, Table};
+use super::{Conventions, PLAIN, Table};
 
 static TABLE: Table = Table::new(include_str!("../tables/x86.sem"), &[]);
 
-pub(super) static BACKEND: Backend = Backend {
+pub(super) static CONVENTIONS: Conventions = Conventions {
     table: &TABLE,
     flags: ("$eflags", &[("OF", 11), ("SF", 7), ("ZF", 6), ("PF", 2), ("CF", 0)]),
     clears_above: |width| width == 32,

@@ -1,26 +1,26 @@
 //! Each block's terminators against its successors, and what it may list as live-in.
 
 use mir_machine::{Block, Cfg, Function, Instruction, Operand, Properties, Referent, Register};
-use mir_syntax::{Diagnostic, Span, TextEdit};
+use mir_syntax::{Diagnostic, Span, TextEdit, prune_list};
 use mir_target::{InstrFlags, Standard};
 use rustc_hash::FxHashSet;
 
-use crate::targets::{BackEnd, Terminator};
+use crate::targets::{TargetRules, Terminator};
 use crate::verdict::{Findings, Verdict};
 
-pub(crate) fn check(function: &Function, back_end: &dyn BackEnd, findings: &mut Findings) {
+pub(crate) fn check(function: &Function, rules: &dyn TargetRules, findings: &mut Findings) {
     let has_phis = !function.has(Properties::NO_PHIS);
     for block in function.blocks().filter(|block| !block.syntax().broken) {
         let takes_allocatable = !has_phis || block.id == Cfg::ENTRY || block.is_entered_abnormally();
         if function.has(Properties::TRACKS_LIVENESS) {
-            findings.diagnostics.extend(check_live_ins(block, takes_allocatable, back_end).err());
+            findings.diagnostics.extend(check_live_ins(block, takes_allocatable, rules).err());
         }
         let heads = block.instructions().filter(|instruction| !instruction.is_inside_bundle());
         let terminators = heads.skip_while(|&head| !is_terminator(head));
         if let Some((stray, diagnostic)) = after_terminator(terminators.clone(), findings) {
             findings.reject(stray, diagnostic);
         } else if block.instructions().all(|instruction| findings.is_sound(instruction))
-            && let Err(diagnostic) = check_successors(block, terminators, back_end)
+            && let Err(diagnostic) = check_successors(block, terminators, rules)
         {
             findings.reject_edges(diagnostic);
         }
@@ -50,7 +50,7 @@ fn after_terminator<'f>(
     Some((stray, diagnostic.related(first.span(), "the block's first terminator")))
 }
 
-fn check_live_ins(block: Block, takes_allocatable: bool, back_end: &dyn BackEnd) -> Verdict {
+fn check_live_ins(block: Block, takes_allocatable: bool, rules: &dyn TargetRules) -> Verdict {
     let function = block.function;
     for live_in in &block.syntax().live_ins {
         let Referent::Register(Register::Physical(register)) = function.referents[live_in.register] else {
@@ -59,7 +59,7 @@ fn check_live_ins(block: Block, takes_allocatable: bool, back_end: &dyn BackEnd)
         let span = function.body.references[live_in.register].span;
         ensure!(!register.is_none(), INVALID_LIVE_IN, span, "`$noreg` is no register, so it cannot be live");
         let is_allocatable =
-            function.subtarget.is_in_allocatable_class(register) && !back_end.may_reserve(function, register);
+            function.subtarget.is_in_allocatable_class(register) && !rules.may_reserve(function, register);
         let rule =
             "while a function has PHIs, only its entry and landing pads can have an allocatable live-in";
         ensure!(
@@ -76,7 +76,7 @@ fn check_live_ins(block: Block, takes_allocatable: bool, back_end: &dyn BackEnd)
 fn check_successors<'f>(
     block: Block<'f>,
     terminators: impl Iterator<Item = Instruction<'f>>,
-    back_end: &dyn BackEnd,
+    rules: &dyn TargetRules,
 ) -> Verdict {
     let function = block.function;
     let listed = || {
@@ -95,7 +95,7 @@ fn check_successors<'f>(
         let diagnostic = finding!(CONTROL_FLOW, span, "`{}` is listed twice", again.name());
         return Err(diagnostic.fix("Remove it", remove_successor(block, span)));
     }
-    let Some(exit) = Exit::of(block, terminators, back_end) else { return Ok(()) };
+    let Some(exit) = Exit::of(block, terminators, rules) else { return Ok(()) };
 
     let name = || block.name();
     for (operand, target) in exit.targets() {
@@ -158,13 +158,13 @@ impl<'f> Exit<'f> {
     fn of(
         block: Block<'f>,
         terminators: impl Iterator<Item = Instruction<'f>>,
-        back_end: &dyn BackEnd,
+        rules: &dyn TargetRules,
     ) -> Option<Self> {
-        let mut exit = back_end.analyzes_branches(block).then(Exit::default)?;
+        let mut exit = rules.analyzes_branches(block).then(Exit::default)?;
         for terminator in terminators {
-            let target = terminator.operands().find(|operand| operand.block().is_some());
+            let target = terminator.target();
             let is_first = exit.conditional.is_none();
-            match back_end
+            match rules
                 .terminator(terminator)
                 .filter(|_| exit.unconditional.is_none() && terminator.bundle().count() == 1)?
             {
@@ -193,10 +193,6 @@ fn add_successor(diagnostic: Diagnostic, block: Block, successor: Block) -> Diag
 }
 
 fn remove_successor(block: Block, span: Span) -> TextEdit {
-    let spans = block.syntax().successors.iter().map(|successor| successor.span);
-    let before =
-        spans.clone().rfind(|other| other.end <= span.start).map(|other| Span { start: other.end, ..span });
-    let after =
-        spans.clone().find(|other| other.start >= span.end).map(|other| Span { end: other.start, ..span });
-    TextEdit::delete(before.or(after).unwrap_or(span))
+    let items: Vec<_> = block.syntax().successors.iter().map(|it| (it.span, it.span != span)).collect();
+    prune_list(span.start, &items).swap_remove(0)
 }

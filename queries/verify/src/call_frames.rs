@@ -1,13 +1,11 @@
-//! Call frame setups and destroys pair up on every path, and the stack protector guards the other objects.
+//! Call frame setups and destroys pair up on every path.
 
 use mir_machine::{Block, Cfg, Function, Instruction, Properties};
-use mir_syntax::yaml::Node;
 use mir_target::InstrFlags;
 
 use crate::verdict::Verdict;
 
 pub(crate) fn check(function: &Function) -> Verdict {
-    check_stack_protector(function)?;
     let subtarget = function.subtarget;
     let is_frame_pseudo = |instruction: Instruction| {
         [subtarget.call_frame_setup(), subtarget.call_frame_destroy()].contains(&instruction.opcode())
@@ -79,38 +77,4 @@ fn through_block(block: Block, mut open: Option<i64>) -> Verdict<Option<i64>> {
         ensure!(open.is_none(), CALL_FRAME, last, "the function returns while a call frame is open");
     }
     Ok(open)
-}
-
-fn check_stack_protector(function: &Function) -> Verdict {
-    let root = function.root();
-    let Some(field) = root.get("frameInfo").and_then(|info| info.get("stackProtector")) else {
-        return Ok(());
-    };
-    let number = field.as_str().strip_prefix("%stack.").and_then(|rest| rest.split('.').next()?.parse().ok());
-    let integer = |object: Node, key| object.get(key).and_then(Node::as_int).unwrap_or(0);
-    let Some(guard) = root.list("stack").find(|&object| Some(integer(object, "id")) == number) else {
-        return Ok(());
-    };
-    let is_laid_out = root.get("frameInfo").is_some_and(|info| integer(info, "stackSize") != 0);
-    let is_plain = |object: Node| {
-        ["type", "stack-id"]
-            .into_iter()
-            .all(|key| object.get(key).is_none_or(|value| value.as_str() == "default"))
-    };
-    if !is_laid_out || !is_plain(guard) {
-        return Ok(());
-    }
-    for object in
-        root.list("stack").filter(|&object| is_plain(object) && Some(integer(object, "id")) != number)
-    {
-        let end = integer(object, "offset").saturating_add(integer(object, "size"));
-        let is_guarded = end <= integer(guard, "offset");
-        ensure!(
-            is_guarded,
-            CALL_FRAME,
-            object.span(),
-            "this object overlaps the stack protector or lies above it"
-        );
-    }
-    Ok(())
 }

@@ -13,8 +13,8 @@ use mir_syntax::{Diagnostic, Span, TextEdit};
 use mir_target::Standard::{self, *};
 use mir_target::{InstrDesc, InstrFlags, IntrinsicFlags, OperandType};
 
-use crate::standard::leading;
-use crate::targets::{BackEnd, ensure_in_range};
+use crate::operands::leading;
+use crate::targets::{TargetRules, ensure_in_range};
 use crate::verdict::{Place, Verdict};
 
 /// A back end's own `G_` opcodes do not count; LLVM checks those like selected ones.
@@ -22,7 +22,7 @@ pub(crate) fn is_generic(instruction: Instruction) -> bool {
     instruction.standard().is_some_and(|opcode| opcode.name().starts_with("G_"))
 }
 
-pub(crate) fn check(instruction: Instruction, desc: InstrDesc, back_end: &dyn BackEnd) -> Verdict {
+pub(crate) fn check(instruction: Instruction, desc: InstrDesc, rules: &dyn TargetRules) -> Verdict {
     let Some(opcode) = instruction.standard().filter(|_| is_generic(instruction)) else { return Ok(()) };
     let (function, name) = (instruction.function, instruction.name());
     ensure!(
@@ -32,12 +32,7 @@ pub(crate) fn check(instruction: Instruction, desc: InstrDesc, back_end: &dyn Ba
         "the function is `selected`, but `{name}` is generic"
     );
     if desc.is(InstrFlags::BRANCH) && !desc.is(InstrFlags::INDIRECT_BRANCH) {
-        ensure!(
-            instruction.operands().any(|operand| operand.block().is_some()),
-            OPERAND_KIND,
-            instruction,
-            "`{name}` needs a block"
-        );
+        ensure!(instruction.target().is_some(), OPERAND_KIND, instruction, "`{name}` needs a block");
     }
     let lost_its_type = |operand: Operand| {
         let register = operand.virtual_register().map(|register| &function.virtuals[register]);
@@ -50,7 +45,7 @@ pub(crate) fn check(instruction: Instruction, desc: InstrDesc, back_end: &dyn Ba
     }
     check_type_indices(instruction, desc)?;
     casts::check(instruction, opcode)?;
-    vectors::check(instruction, opcode, back_end)?;
+    vectors::check(instruction, opcode, rules)?;
     memory::check(instruction, opcode)?;
     check_others(instruction, opcode)
 }

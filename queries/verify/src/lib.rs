@@ -15,6 +15,7 @@ mod lints;
 mod operands;
 mod phis;
 mod physical_liveness;
+mod stack_protector;
 mod standard;
 mod targets;
 #[cfg(test)]
@@ -25,7 +26,7 @@ use mir_machine::{Function, Instruction, Properties};
 use mir_syntax::{Diagnostic, Severity};
 use rayon::prelude::*;
 
-use crate::targets::BackEnd;
+use crate::targets::TargetRules;
 use crate::verdict::{Findings, Verdict};
 
 /// The findings beyond the function's own `diagnostics`.
@@ -34,11 +35,13 @@ pub fn check(function: &Function) -> Vec<Diagnostic> {
     if function.has(Properties::FAILED_ISEL) {
         return Vec::new();
     }
-    let back_end = &*targets::back_end(function);
+    let rules = &*targets::rules(function);
     let mut findings = Findings::new(function);
+    let written = lints::WrittenLanes::new();
     let faults = on_all_cores(function.body.instructions.len(), |position| {
         let instruction = Some(function.instruction(position.into())).filter(|it| !it.is_broken())?;
-        let verdict = check_instruction(instruction, back_end).and_then(|()| lints::check(instruction));
+        let verdict =
+            check_instruction(instruction, rules).and_then(|()| lints::check(instruction, &written));
         Some((instruction, verdict.err()?))
     });
     for (instruction, diagnostic) in faults {
@@ -47,13 +50,14 @@ pub fn check(function: &Function) -> Vec<Diagnostic> {
             _ => findings.diagnostics.push(diagnostic),
         }
     }
-    blocks::check(function, back_end, &mut findings);
+    blocks::check(function, rules, &mut findings);
     phis::check(function, &mut findings);
     if function.has(Properties::TRACKS_LIVENESS) {
-        physical_liveness::check(function, back_end, &mut findings);
+        physical_liveness::check(function, rules, &mut findings);
         virtual_liveness::check(function, &mut findings);
     }
     if findings.all_sound() {
+        findings.diagnostics.extend(stack_protector::check(function).err());
         findings.diagnostics.extend(call_frames::check(function).err());
         findings.diagnostics.extend(convergence::check(function).err());
         findings.diagnostics.extend(standard::check_debug_numbers(function).err());
@@ -70,10 +74,10 @@ fn on_all_cores<T: Send>(count: usize, find: impl Fn(usize) -> Option<T> + Sync)
     (0..count).into_par_iter().with_min_len(LEAST_SHARE).filter_map(&find).collect()
 }
 
-fn check_instruction(instruction: Instruction, back_end: &dyn BackEnd) -> Verdict {
+fn check_instruction(instruction: Instruction, rules: &dyn TargetRules) -> Verdict {
     let Some(desc) = instruction.desc() else { return Ok(()) };
-    operands::check(instruction, desc, back_end)?;
+    operands::check(instruction, desc, rules)?;
     standard::check(instruction, desc)?;
-    generic::check(instruction, desc, back_end)?;
-    back_end.check(instruction, desc)
+    generic::check(instruction, desc, rules)?;
+    rules.check(instruction, desc)
 }

@@ -1,13 +1,19 @@
 //! What llc accepts in an instruction though its author is very likely wrong.
 
-use mir_machine::{AsmFlag, Cfg, Instruction, Operand, Register};
+use std::sync::OnceLock;
+
+use mir_machine::{AsmFlag, Cfg, Function, Instruction, Operand, Register};
 use mir_syntax::TextEdit;
+use mir_syntax::body::RegisterFlags;
 use mir_target::{LaneMask, RegClass, Standard};
 
-use crate::standard::leading;
+use crate::operands::leading;
 use crate::verdict::Verdict;
 
-pub(crate) fn check(instruction: Instruction) -> Verdict {
+/// The lanes of each virtual register that some definition may write. Few functions need them.
+pub(crate) type WrittenLanes = OnceLock<Vec<LaneMask>>;
+
+pub(crate) fn check(instruction: Instruction, written: &WrittenLanes) -> Verdict {
     match instruction.standard() {
         Some(Standard::REG_SEQUENCE) => reg_sequence(instruction)?,
         Some(Standard::COPY) => copy_size(instruction)?,
@@ -18,7 +24,7 @@ pub(crate) fn check(instruction: Instruction) -> Verdict {
         _ => {}
     }
     let is_virtual_read = |it: &Operand| it.virtual_register().is_some() && it.is_use() && it.reads();
-    instruction.operands().filter(is_virtual_read).try_for_each(unwritten_lanes)
+    instruction.operands().filter(is_virtual_read).try_for_each(|read| unwritten_lanes(read, written))
 }
 
 /// Each index operand with the lanes that it writes.
@@ -52,7 +58,7 @@ fn reg_sequence(sequence: Instruction) -> Verdict {
     Ok(())
 }
 
-fn unwritten_lanes(read: Operand) -> Verdict {
+fn unwritten_lanes(read: Operand, written: &WrittenLanes) -> Verdict {
     let function = read.function;
     let Some(register) = read.virtual_register().filter(|&id| !function.virtuals[id].in_broken_instruction)
     else {
@@ -67,7 +73,7 @@ fn unwritten_lanes(read: Operand) -> Verdict {
     let mut diagnostic = if is_too_early && function.cfg.predecessors(Cfg::ENTRY).is_empty() {
         finding!(UNWRITTEN_LANES, read, "`{}` is read before it is written", read.name())
     } else if read.subregister().is_none()
-        || function.definitions(register).any(|def| may_write(def, read.lanes()))
+        || written.get_or_init(|| written_lanes(function))[register.index()].intersects(read.lanes())
     {
         return Ok(());
     } else {
@@ -75,22 +81,22 @@ fn unwritten_lanes(read: Operand) -> Verdict {
         finding!(UNWRITTEN_LANES, read, "nothing writes `{index}` of `{}`", read.name())
     };
     // A bundle's header and its members must be marked together, which is a job for detect-dead-lanes.
-    let is_bundled = read.instruction().is_inside_bundle() || read.instruction().bundle().nth(1).is_some();
-    if read.class().is_some() && !is_bundled {
-        diagnostic = diagnostic
-            .possible_fix("Mark the read `undef`", TextEdit::insert(read.name_span().start, "undef "));
+    if read.class().is_some() && !read.instruction().is_bundled() {
+        diagnostic = diagnostic.possible_fix("Mark the read `undef`", read.add_flag(RegisterFlags::UNDEF));
     }
     Err(diagnostic.related(first.span(), format!("`{}` is written here", read.name())))
 }
 
-fn may_write(def: Operand, lanes: LaneMask) -> bool {
-    match def.instruction() {
-        writer if writer.is_broken() => true,
+fn written_lanes(function: &Function) -> Vec<LaneMask> {
+    let of_definition = |def: Operand| match def.instruction() {
+        writer if writer.is_broken() => LaneMask::ALL,
         writer if writer.standard() == Some(Standard::REG_SEQUENCE) => {
-            sequence_indices(writer).any(|(_, it)| it.intersects(lanes))
+            sequence_indices(writer).fold(LaneMask::NONE, |all, (_, lanes)| all | lanes)
         }
-        _ => def.lanes().intersects(lanes),
-    }
+        _ => def.lanes(),
+    };
+    let of_register = |id| function.definitions(id).fold(LaneMask::NONE, |all, def| all | of_definition(def));
+    function.virtuals.indices().map(of_register).collect()
 }
 
 /// Many copies change size on purpose, as from a scalar float to its vector register. One between a register

@@ -8,15 +8,15 @@ use mir_syntax::{Diagnostic, Span, TextEdit};
 use mir_target::{InstrDesc, InstrFlags, OperandInfo, OperandType, PhysReg, RegClass, Standard};
 
 use crate::generic;
-use crate::targets::BackEnd;
+use crate::targets::TargetRules;
 use crate::verdict::{Verdict, without_flag};
 
-pub(crate) fn check(instruction: Instruction, desc: InstrDesc, back_end: &dyn BackEnd) -> Verdict {
+pub(crate) fn check(instruction: Instruction, desc: InstrDesc, rules: &dyn TargetRules) -> Verdict {
     check_count(instruction, desc)?;
     for (position, operand) in instruction.operands().enumerate() {
         let info = desc.operand(position);
         if let Some(info) = info {
-            check_kind(operand, position, desc, info, back_end)?;
+            check_kind(operand, position, desc, info, rules)?;
         }
         if !operand.is_register() {
             continue;
@@ -117,7 +117,7 @@ fn check_kind(
     position: usize,
     desc: InstrDesc,
     info: OperandInfo,
-    back_end: &dyn BackEnd,
+    rules: &dyn TargetRules,
 ) -> Verdict {
     let instruction = operand.instruction();
     let fault = if position < def_count(instruction, desc) {
@@ -130,7 +130,7 @@ fn check_kind(
     } else if operand.is_register() {
         match info.operand_type() {
             OperandType::Immediate => Some("an immediate, not a register"),
-            OperandType::PcRelative if !back_end.allows_pc_relative_register(instruction) => {
+            OperandType::PcRelative if !rules.allows_pc_relative_register(instruction) => {
                 Some("a block or a symbol")
             }
             _ => None,
@@ -337,4 +337,9 @@ fn check_generic_register(operand: Operand, register: VirtualId, wanted: Option<
         ));
     }
     Ok(())
+}
+
+/// The first operands, of an instruction whose descriptor declares at least as many.
+pub(crate) fn leading<'f, const N: usize>(instruction: Instruction<'f>) -> [Operand<'f>; N] {
+    std::array::from_fn(|position| instruction.operand(position).expect("the operand count has been checked"))
 }

@@ -4,7 +4,7 @@ use mir_machine::{Function, Instruction, Properties};
 use mir_syntax::TextEdit;
 use mir_syntax::body::RegisterFlags;
 
-use crate::standard::leading;
+use crate::operands::leading;
 use crate::verdict::{Findings, Verdict};
 
 const FORBIDDEN_FLAGS: RegisterFlags =

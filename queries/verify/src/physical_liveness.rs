@@ -4,13 +4,14 @@
 //! subregisters live, and a read is satisfied by any one of its subregisters.
 
 use mir_machine::{Block, Function, Instruction, Operand, Referent, Register};
+use mir_syntax::body::RegisterFlags;
 use mir_syntax::{Diagnostic, TextEdit};
 use mir_target::{PhysReg, Subtarget};
 
-use crate::targets::BackEnd;
+use crate::targets::TargetRules;
 use crate::verdict::{Findings, after_end};
 
-pub(crate) fn check(function: &Function, back_end: &dyn BackEnd, findings: &mut Findings) {
+pub(crate) fn check(function: &Function, rules: &dyn TargetRules, findings: &mut Findings) {
     let subtarget = function.subtarget;
     let Some(pristine) = pristine_registers(function).filter(|_| !subtarget.is_generic()) else { return };
     let (mut live, mut named) = (LiveSet::new(subtarget), Vec::new());
@@ -22,9 +23,9 @@ pub(crate) fn check(function: &Function, back_end: &dyn BackEnd, findings: &mut 
             .chain(pristine.iter().copied())
             .for_each(|it| live.set(it, true));
         let mut heads = block.instructions().filter(|instruction| !instruction.is_inside_bundle());
-        let reaches_end = heads.all(|head| step(head, &mut named, &mut live, back_end, findings));
+        let reaches_end = heads.all(|head| step(head, &mut named, &mut live, rules, findings));
         if reaches_end && findings.trusts_cfg() {
-            check_live_out(block, &live, back_end, findings);
+            check_live_out(block, &live, rules, findings);
         }
     }
 }
@@ -69,7 +70,7 @@ fn step<'f>(
     head: Instruction<'f>,
     named: &mut Vec<(Operand<'f>, PhysReg)>,
     live: &mut LiveSet,
-    back_end: &dyn BackEnd,
+    rules: &dyn TargetRules,
     findings: &mut Findings,
 ) -> bool {
     let is_unknown = |operand: Operand| operand.register().is_none() && operand.is_def();
@@ -89,7 +90,7 @@ fn step<'f>(
     }
     for &(operand, register) in named.iter().filter(|(operand, _)| operand.reads()) {
         if !live.has_part_of(register)
-            && !back_end.may_reserve(operand.function, register)
+            && !rules.may_reserve(operand.function, register)
             && !is_vouched_for(operand, register)
         {
             findings.reject(operand.instruction(), not_live(operand, register, head));
@@ -154,7 +155,7 @@ fn not_live(operand: Operand, register: PhysReg, head: Instruction) -> Diagnosti
     );
     diagnostic
         .fix(format!("Add `{name}` to `liveins:`"), add_live_in(block, name))
-        .possible_fix("Mark the read `undef`", TextEdit::insert(operand.name_span().start, "undef "))
+        .possible_fix("Mark the read `undef`", operand.add_flag(RegisterFlags::UNDEF))
 }
 
 /// Keeps a block that is full of such errors from taking quadratic time.
@@ -174,7 +175,7 @@ fn add_live_in(block: Block, name: &str) -> TextEdit {
 }
 
 /// LLVM follows a live-in back to the predecessors only for lone, unallocatable registers: condition flags.
-fn check_live_out(block: Block, live: &LiveSet, back_end: &dyn BackEnd, findings: &mut Findings) {
+fn check_live_out(block: Block, live: &LiveSet, rules: &dyn TargetRules, findings: &mut Findings) {
     let (function, subtarget) = (block.function, block.function.subtarget);
     for live_in in block.successors().flat_map(|successor| &successor.syntax().live_ins) {
         let Referent::Register(Register::Physical(register)) = function.referents[live_in.register] else {
@@ -183,9 +184,7 @@ fn check_live_out(block: Block, live: &LiveSet, back_end: &dyn BackEnd, findings
         let is_lone =
             || subtarget.sub_registers(register).len() + subtarget.super_registers(register).len() == 0;
         let is_exempt = || {
-            subtarget.is_in_allocatable_class(register)
-                || back_end.may_reserve(function, register)
-                || !is_lone()
+            subtarget.is_in_allocatable_class(register) || rules.may_reserve(function, register) || !is_lone()
         };
         if !live.contains(register) && !register.is_none() && !is_exempt() {
             let span = function.body.references[live_in.register].span;

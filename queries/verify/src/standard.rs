@@ -1,10 +1,14 @@
 //! The target-independent opcodes that are not generic, and what holds for every instruction.
 
-use mir_machine::{AsmEffects, Function, Instruction, Operand, Register};
-use mir_syntax::body::{InstructionFlags, MemoryFlags, OperandKind, ReferenceKind, Type};
-use mir_target::{InstrDesc, InstrFlags, LaneMask, Standard};
+mod copies;
+mod inline_asm;
+
+use mir_machine::{AsmEffects, Function, Instruction};
+use mir_syntax::body::{InstructionFlags, MemoryFlags};
+use mir_target::{InstrDesc, InstrFlags, Standard};
 use rustc_hash::FxHashMap;
 
+use crate::operands::leading;
 use crate::verdict::Verdict;
 
 pub(crate) fn check(instruction: Instruction, desc: InstrDesc) -> Verdict {
@@ -27,11 +31,11 @@ pub(crate) fn check(instruction: Instruction, desc: InstrDesc) -> Verdict {
     );
     check_memory_operands(instruction)?;
     match instruction.standard() {
-        Some(Standard::COPY) => copy(instruction),
-        Some(Standard::COPY_LANEMASK) => copy_lanemask(instruction),
+        Some(Standard::COPY) => copies::check(instruction),
+        Some(Standard::COPY_LANEMASK) => copies::check_lanemask(instruction),
         Some(Standard::REG_SEQUENCE) => reg_sequence(instruction),
         Some(Standard::INSERT_SUBREG) => insert_subreg(instruction),
-        Some(Standard::INLINEASM | Standard::INLINEASM_BR) => inline_asm(instruction),
+        Some(Standard::INLINEASM | Standard::INLINEASM_BR) => inline_asm::check(instruction),
         Some(Standard::STATEPOINT) => statepoint(instruction),
         Some(Standard::DBG_VALUE | Standard::DBG_VALUE_LIST) if instruction.operand_count() == 4 => {
             let has_location = instruction.syntax().debug_location.is_some();
@@ -79,70 +83,6 @@ fn check_memory_operands(instruction: Instruction) -> Verdict {
     Ok(())
 }
 
-/// The first operands, of an instruction whose descriptor declares at least as many.
-pub(crate) fn leading<'f, const N: usize>(instruction: Instruction<'f>) -> [Operand<'f>; N] {
-    std::array::from_fn(|position| instruction.operand(position).expect("the operand count has been checked"))
-}
-
-fn copy(instruction: Instruction) -> Verdict {
-    let [to, from] = leading(instruction);
-    let (ty, other) = match (to.ty(), from.ty()) {
-        (Some(result), Some(source)) => {
-            ensure!(result == source, GENERIC_TYPE, from, "a COPY cannot turn `{source}` into `{result}`");
-            return Ok(());
-        }
-        (Some(ty), None) => (ty, from),
-        (None, Some(ty)) => (ty, to),
-        (None, None) => return Ok(()),
-    };
-    if !to.subregister().is_none()
-        || !from.subregister().is_none()
-        || instruction.function.subtarget.is_generic()
-    {
-        return Ok(());
-    }
-    match other.size() {
-        Some(size) if !holds(other, size, ty) => Err(finding!(
-            GENERIC_TYPE,
-            from,
-            "a COPY cannot join `{ty}` and `{}`, which has {size} bits",
-            other.name()
-        )),
-        _ => Ok(()),
-    }
-}
-
-/// A physical register has the size of whichever of its classes takes the type.
-fn holds(operand: Operand, size: u32, ty: Type) -> bool {
-    let (subtarget, bits) = (operand.function.subtarget, operand.function.type_size(ty));
-    let Some(Register::Physical(register)) = operand.register() else {
-        return bits == u64::from(size) || bits == 0;
-    };
-    let fits =
-        |class| bits == u64::from(subtarget.class_size(class)) && subtarget.class_contains(class, register);
-    bits == u64::from(size) || bits == 0 || ty.is_scalable() || subtarget.classes().any(fits)
-}
-
-fn copy_lanemask(instruction: Instruction) -> Verdict {
-    let [to, from, mask] = leading(instruction);
-    let has_index = !to.subregister().is_none() || !from.subregister().is_none();
-    ensure!(!has_index, INVALID_SUBREGISTER, instruction, "COPY_LANEMASK takes no subregister index");
-    let &OperandKind::LaneMask(lanes) = mask.kind() else { return Ok(()) };
-    ensure!(lanes != 0, OPERAND_KIND, mask, "COPY_LANEMASK must copy at least one lane");
-    let subtarget = instruction.function.subtarget;
-    let class = from.class().or_else(|| subtarget.minimal_class(from.physical_register()?));
-    let Some(all) = class.map(|class| subtarget.class_lanes(class)) else { return Ok(()) };
-    ensure!(
-        all != LaneMask(lanes),
-        OPERAND_KIND,
-        mask,
-        "these are all the lanes of `{}`; use COPY",
-        from.name()
-    );
-    ensure!(all.contains(LaneMask(lanes)), OPERAND_KIND, mask, "`{}` has only the lanes {all}", from.name());
-    Ok(())
-}
-
 fn reg_sequence(instruction: Instruction) -> Verdict {
     let [result] = leading(instruction);
     let mut inputs = instruction.operands().skip(1);
@@ -179,61 +119,6 @@ fn insert_subreg(instruction: Instruction) -> Verdict {
             INVALID_SUBREGISTER,
             value,
             "`{name}` has {size} bits, but `{index}` has only {room}"
-        );
-    }
-    Ok(())
-}
-
-fn inline_asm(instruction: Instruction) -> Verdict {
-    let has_string =
-        instruction.operand(0).is_some_and(|string| *string.kind() == OperandKind::ExternalSymbol);
-    let Some(effects) = instruction.asm_effects().filter(|_| has_string) else {
-        return Err(finding!(
-            INLINE_ASM,
-            instruction,
-            "inline assembly starts with its string and its flags: `&\"nop\", 1`"
-        ));
-    };
-    let [_, flags] = leading(instruction);
-    ensure!(
-        AsmEffects::all().contains(effects),
-        INLINE_ASM,
-        flags,
-        "the flags of inline assembly are 0 to 63"
-    );
-    let mut next = 2;
-    for (word, flag) in instruction.asm_groups() {
-        let count = flag.operand_count();
-        next = word.position() + 1 + count;
-        ensure!(
-            next <= instruction.operand_count(),
-            INLINE_ASM,
-            word,
-            "this flag word announces {count} operands"
-        );
-    }
-    next += usize::from(
-        instruction.operand(next).and_then(Operand::reference_kind) == Some(ReferenceKind::Metadata),
-    );
-    for operand in instruction.operands().skip(next) {
-        ensure!(
-            operand.is_implicit(),
-            INLINE_ASM,
-            operand,
-            "no flag word announces this operand, so it must be implicit"
-        );
-    }
-    let (function, block) = (instruction.function, instruction.block());
-    let may_branch = instruction.standard() == Some(Standard::INLINEASM_BR) && !function.cfg.incomplete;
-    for operand in instruction.operands().filter(|_| may_branch) {
-        let is_listed = operand.block().is_none_or(|target| function.cfg.has_edge(block.id, target));
-        ensure!(
-            is_listed,
-            CONTROL_FLOW,
-            operand,
-            "`{}` is not a successor of `{}`",
-            operand.text(),
-            block.name()
         );
     }
     Ok(())

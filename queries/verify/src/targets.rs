@@ -4,18 +4,19 @@ mod aarch64;
 mod amdgpu;
 mod arm;
 mod hexagon;
+mod immediates;
 mod mips;
 mod riscv;
 mod x86;
 
-use std::ops::RangeInclusive;
+use mir_machine::{Block, Function, Instruction};
+use mir_target::{Family, InstrDesc, PhysReg, Subtarget};
 
-use mir_machine::{Block, Function, Instruction, Operand};
-use mir_target::{Family, Immediates, InstrDesc, PhysReg, Subtarget};
-
+use self::immediates::check_immediates;
+pub(crate) use self::immediates::ensure_in_range;
 use crate::verdict::Verdict;
 
-pub(crate) fn back_end(function: &Function) -> Box<dyn BackEnd> {
+pub(crate) fn rules(function: &Function) -> Box<dyn TargetRules> {
     let subtarget = function.subtarget;
     let only_branches = |branches| Box::new(Plain { branches });
     match subtarget.family() {
@@ -40,7 +41,7 @@ pub(crate) fn back_end(function: &Function) -> Box<dyn BackEnd> {
 }
 
 /// The defaults claim nothing.
-pub(crate) trait BackEnd: Sync {
+pub(crate) trait TargetRules: Sync {
     /// The rules of LLVM's `verifyInstruction`, for an instruction that fits its descriptor.
     fn check(&self, _: Instruction, _: InstrDesc) -> Verdict {
         Ok(())
@@ -82,56 +83,8 @@ struct Plain {
     branches: &'static [&'static str],
 }
 
-impl BackEnd for Plain {
+impl TargetRules for Plain {
     fn branches(&self) -> &[&str] {
         self.branches
-    }
-}
-
-/// Holds each operand to what the pack says that the back end's verifier accepts.
-pub(crate) fn check_immediates(instruction: Instruction, desc: InstrDesc) -> Verdict {
-    for (operand, info) in instruction.operands().zip(desc.operands()) {
-        let Some(Immediates { least, most, step, nonzero, refuses_register, refuses_symbol }) =
-            info.immediates()
-        else {
-            continue;
-        };
-        let name = instruction.name();
-        if let Some(value) = operand.immediate() {
-            ensure_in_range(operand, least..=most)?;
-            ensure!(
-                value % step == 0,
-                IMMEDIATE_RANGE,
-                operand,
-                "`{name}` takes a multiple of {step} here, not {value}"
-            );
-            ensure!(value != 0 || !nonzero, IMMEDIATE_RANGE, operand, "`{name}` does not take 0 here");
-        } else if !operand.is_immediate() {
-            let is_refused = if operand.is_register() { refuses_register } else { refuses_symbol };
-            ensure!(
-                !is_refused,
-                OPERAND_KIND,
-                operand,
-                "`{name}` needs an immediate from {least} to {most} here"
-            );
-        }
-    }
-    Ok(())
-}
-
-/// An operand that is no plain immediate passes.
-pub(crate) fn ensure_in_range(operand: Operand, range: RangeInclusive<i64>) -> Verdict {
-    match (operand.immediate().filter(|value| !range.contains(value)), *range.start(), *range.end()) {
-        (None, ..) => Ok(()),
-        (Some(value), least, most) => {
-            let wanted =
-                if most == i64::MAX { format!("at least {least}") } else { format!("{least} to {most}") };
-            Err(finding!(
-                IMMEDIATE_RANGE,
-                operand,
-                "`{}` takes {wanted} here, not {value}",
-                operand.instruction().name()
-            ))
-        }
     }
 }

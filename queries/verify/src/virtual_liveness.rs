@@ -1,17 +1,24 @@
 //! Every path to a read of a virtual register passes a definition, and no `killed` or `dead` flag after it.
 
-use mir_machine::{BlockId, Cfg, Constraint, Function, Instruction, Operand, VirtualId};
-use mir_syntax::{Diagnostic, TextEdit};
+mod order;
 
+use std::sync::OnceLock;
+
+use mir_machine::{BlockId, Cfg, Constraint, Function, Instruction, Operand, VirtualId};
+use mir_syntax::Diagnostic;
+use mir_syntax::body::RegisterFlags;
+
+use self::order::Order;
 use crate::verdict::{Findings, Verdict, after_end};
 
 pub(crate) fn check(function: &Function, findings: &mut Findings) {
     let mut walk =
         Walk { function, blocks: vec![InBlock::default(); function.body.blocks.len()], needs: Vec::new() };
+    let order = OnceLock::new();
     let doubtful = crate::on_all_cores(function.virtuals.len(), |position| {
         let (id, register) = (VirtualId::new(position), &function.virtuals[position]);
         let is_reported = register.constraint == Constraint::Unknown || register.in_broken_instruction;
-        (!is_reported && !is_plainly_live(function, id)).then_some(id)
+        (!is_reported && !is_plainly_live(function, id, &order)).then_some(id)
     });
     for id in doubtful {
         let verdict = walk
@@ -21,12 +28,15 @@ pub(crate) fn check(function: &Function, findings: &mut Findings) {
     }
 }
 
-/// The usual case: one definition precedes every read, and only the last read, in the same block, may be `killed`.
-fn is_plainly_live(function: &Function, register: VirtualId) -> bool {
+/// The usual case: one definition precedes every read, and a read is `killed` only if no other can follow it.
+fn is_plainly_live(function: &Function, register: VirtualId, order: &OnceLock<Order>) -> bool {
     let Some(definition) = function.only_definition(register) else { return false };
     let (writer, last) = (definition.instruction(), function.mentions(register).next_back());
-    let mut is_local = true;
-    function.mentions(register).filter(|operand| operand.reads()).all(|read| {
+    let mut reads = function.mentions(register).filter(|operand| operand.reads());
+    let ends_all =
+        |kill: Operand, reads| order.get_or_init(|| Order::new(function)).is_last(kill, reads, writer);
+    let (all_reads, mut is_local) = (reads.clone(), true);
+    reads.all(|read| {
         let reader = read.instruction();
         is_local &= reader.block() == writer.block() && !reader.is_phi();
         let follows = match phi_source(read) {
@@ -34,7 +44,8 @@ fn is_plainly_live(function: &Function, register: VirtualId) -> bool {
             None if is_local => writer.id < reader.id,
             None => function.dominators().precedes(writer, reader),
         };
-        follows && !definition.is_dead() && (!read.is_killed() || is_local && Some(read) == last)
+        let may_kill = || Some(read) == last && (is_local || ends_all(read, all_reads.clone()));
+        follows && !definition.is_dead() && (!read.is_killed() || may_kill())
     })
 }
 
@@ -130,7 +141,7 @@ fn undominated(read: Operand) -> Diagnostic {
     let name = read.name();
     if read.is_def() {
         return finding!(NOT_LIVE, read, "writing a part of `{name}` keeps the rest, which has no value yet")
-            .fix("Mark the definition `undef`", TextEdit::insert(read.name_span().start, "undef "));
+            .fix("Mark the definition `undef`", read.add_flag(RegisterFlags::UNDEF));
     }
     let diagnostic = finding!(NOT_LIVE, read, "`{name}` is not defined on every path to this read");
     let definitions =

@@ -6,10 +6,10 @@ use mir_syntax::releases::Rule;
 use mir_target::Standard::{self, *};
 
 use super::{Typed, immediate, operand_at, typed, typed_at, types, wrong_kind};
-use crate::targets::BackEnd;
+use crate::targets::TargetRules;
 use crate::verdict::Verdict;
 
-pub(super) fn check(instruction: Instruction, opcode: Standard, back_end: &dyn BackEnd) -> Verdict {
+pub(super) fn check(instruction: Instruction, opcode: Standard, rules: &dyn TargetRules) -> Verdict {
     match opcode {
         G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS => build(instruction, opcode),
         G_SHUFFLE_VECTOR => shuffle(instruction),
@@ -26,11 +26,11 @@ pub(super) fn check(instruction: Instruction, opcode: Standard, back_end: &dyn B
         G_VSCALE | G_STEP_VECTOR => scale(instruction, opcode),
         G_EXTRACT_VECTOR_ELT => {
             let [element, vector, index] = types(instruction)?;
-            one_element(vector, element, index, back_end)
+            one_element(vector, element, index, rules)
         }
         G_INSERT_VECTOR_ELT => {
             let [_, vector, element, index] = types(instruction)?;
-            one_element(vector, element, index, back_end)
+            one_element(vector, element, index, rules)
         }
         G_EXTRACT_SUBVECTOR => {
             let [part, whole] = types(instruction)?;
@@ -140,10 +140,10 @@ fn scale(instruction: Instruction, opcode: Standard) -> Verdict {
     Ok(())
 }
 
-fn one_element(vector: Typed, element: Typed, index: Typed, back_end: &dyn BackEnd) -> Verdict {
+fn one_element(vector: Typed, element: Typed, index: Typed, rules: &dyn TargetRules) -> Verdict {
     vector.must_be_vector()?;
     element.must(!element.ty.is_vector(), "a scalar or a pointer")?;
-    match back_end.vector_index_size(vector.operand.function.subtarget) {
+    match rules.vector_index_size(vector.operand.function.subtarget) {
         Some(bits) if index.size() != u64::from(bits) => {
             index.must(false, &format!("`s{bits}` on this target"))
         }

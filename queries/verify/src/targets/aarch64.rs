@@ -3,12 +3,12 @@
 use mir_machine::{Instruction, Operand};
 use mir_target::{InstrDesc, Subtarget};
 
-use super::{BackEnd, check_immediates};
+use super::{TargetRules, check_immediates};
 use crate::verdict::Verdict;
 
 pub(super) struct Aarch64;
 
-impl BackEnd for Aarch64 {
+impl TargetRules for Aarch64 {
     fn check(&self, instruction: Instruction, desc: InstrDesc) -> Verdict {
         // An offset from a stack object is brought into range when the frame is laid out.
         if instruction.operands().any(Operand::is_frame_index) {

@@ -7,7 +7,7 @@ mod registers;
 use mir_machine::{Function, Instruction};
 use mir_target::{InstrDesc, OperandType, PhysReg, Standard, Subtarget};
 
-use super::{BackEnd, Terminator};
+use super::{TargetRules, Terminator};
 use crate::verdict::Verdict;
 
 bitflags::bitflags! {
@@ -70,7 +70,7 @@ impl Amdgpu {
     }
 }
 
-impl BackEnd for Amdgpu {
+impl TargetRules for Amdgpu {
     fn check(&self, instruction: Instruction, desc: InstrDesc) -> Verdict {
         match instruction.standard() {
             Some(Standard::COPY) => return registers::check_copy(instruction),

@@ -3,8 +3,8 @@
 use mir_machine::{Instruction, Operand};
 use mir_target::{InstrDesc, Subtarget};
 
-use super::{BackEnd, Terminator, check_immediates, ensure_in_range};
-use crate::standard::leading;
+use super::{TargetRules, Terminator, check_immediates, ensure_in_range};
+use crate::operands::leading;
 use crate::verdict::Verdict;
 
 pub(super) struct Arm;
@@ -12,7 +12,7 @@ pub(super) struct Arm;
 /// The condition code of an instruction that always runs.
 const ALWAYS: i64 = 14;
 
-impl BackEnd for Arm {
+impl TargetRules for Arm {
     fn check(&self, instruction: Instruction, desc: InstrDesc) -> Verdict {
         let subtarget = instruction.function.subtarget;
         let is_low = |operand: Operand| {

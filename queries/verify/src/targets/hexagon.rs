@@ -3,11 +3,11 @@
 use mir_machine::{Block, Function};
 use mir_target::{PhysReg, Standard};
 
-use super::BackEnd;
+use super::TargetRules;
 
 pub(super) struct Hexagon;
 
-impl BackEnd for Hexagon {
+impl TargetRules for Hexagon {
     fn branches(&self) -> &[&str] {
         &["J2_jump", "J2_jumpt", "J2_jumpf", "J2_jumptnew", "J2_jumpfnew", "J2_jumptnewpt", "J2_jumpfnewpt"]
     }

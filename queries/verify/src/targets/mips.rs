@@ -3,8 +3,8 @@
 use mir_machine::Instruction;
 use mir_target::{InstrDesc, Subtarget};
 
-use super::{BackEnd, ensure_in_range};
-use crate::standard::leading;
+use super::{TargetRules, ensure_in_range};
+use crate::operands::leading;
 use crate::verdict::Verdict;
 
 pub(super) struct Mips {
@@ -17,7 +17,7 @@ impl Mips {
     }
 }
 
-impl BackEnd for Mips {
+impl TargetRules for Mips {
     fn check(&self, instruction: Instruction, _: InstrDesc) -> Verdict {
         let name = instruction.name();
         let (positions, sizes, ends) = match name {

@@ -3,7 +3,7 @@
 use mir_machine::{Instruction, Operand};
 use mir_target::{InstrDesc, OperandInfo, OperandType, Subtarget};
 
-use super::{BackEnd, check_immediates, ensure_in_range};
+use super::{TargetRules, check_immediates, ensure_in_range};
 use crate::verdict::Verdict;
 
 /// The rounding mode that stands for whatever `$frm` holds.
@@ -11,7 +11,7 @@ const DYNAMIC_ROUNDING: i64 = 7;
 
 pub(super) struct Riscv;
 
-impl BackEnd for Riscv {
+impl TargetRules for Riscv {
     fn check(&self, instruction: Instruction, desc: InstrDesc) -> Verdict {
         check_vector_settings(instruction, desc)?;
         check_immediates(instruction, desc)

@@ -3,12 +3,12 @@
 use mir_machine::Instruction;
 use mir_target::{InstrDesc, InstrFlags, OperandInfo, OperandType, Subtarget};
 
-use super::{BackEnd, Terminator, ensure_in_range};
+use super::{TargetRules, Terminator, ensure_in_range};
 use crate::verdict::Verdict;
 
 pub(super) struct X86;
 
-impl BackEnd for X86 {
+impl TargetRules for X86 {
     fn check(&self, instruction: Instruction, desc: InstrDesc) -> Verdict {
         // An address is five operands: base, scale, index, displacement and segment.
         let in_memory = |info: OperandInfo| info.operand_type() == OperandType::Memory;
@@ -18,11 +18,15 @@ impl BackEnd for X86 {
         if desc.operands().skip(base).take_while(|&info| in_memory(info)).count() < 5 {
             return Ok(());
         }
-        let [Some(scale), Some(index), Some(displacement)] =
-            [1, 2, 3].map(|offset| instruction.operand(base + offset))
+        let [Some(base), Some(scale), Some(index), Some(displacement)] =
+            [0, 1, 2, 3].map(|offset| instruction.operand(base + offset))
         else {
             return Ok(());
         };
+        // llc leaves alone an address with a stack object or a symbol.
+        if !base.is_register() || !displacement.is_immediate() {
+            return Ok(());
+        }
         let is_encodable =
             index.register().is_none() || matches!(scale.immediate(), None | Some(1 | 2 | 4 | 8));
         ensure!(is_encodable, IMMEDIATE_RANGE, scale, "the scale of an address is 1, 2, 4 or 8");

@@ -5,7 +5,7 @@ use mir_syntax::releases::Rule;
 use mir_target::{InstrDesc, OperandType, RegClass, Subtarget};
 
 use super::Encoding;
-use crate::standard::leading;
+use crate::operands::leading;
 use crate::verdict::Verdict;
 
 /// The bits of a class's `TSFlags` that say which files its registers come from.

@@ -5,16 +5,15 @@ mod layout;
 mod render;
 
 use mir_machine::{BlockId, Function, Instruction, InstructionId, Operand, OperandId, Register, VirtualId};
+use mir_syntax::Ids;
 use mir_syntax::body::{self, RegisterFlags};
-use mir_syntax::{Ids, TextEdit};
 use mir_target::{RegClass, Standard, SubRegIndex};
 
 pub(crate) use self::render::edits;
 
 /// A change within an instruction that another change erases is dropped.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Change {
-    Text(TextEdit),
+pub(crate) enum Change {
     AddFlag(OperandId, RegisterFlags),
     RemoveFlag(OperandId, RegisterFlags),
     /// Takes `killed` off every use.
@@ -25,15 +24,15 @@ pub enum Change {
     Forward(VirtualId, Name),
     /// With the rest of its bundle.
     Erase(InstructionId),
-    InsertBefore(InstructionId, Code),
-    InsertAfter(InstructionId, Code),
+    InsertBefore(InstructionId, NewInstruction),
+    InsertAfter(InstructionId, NewInstruction),
     /// Writes out those successors of a block that it keeps. The others lose their PHI inputs.
     KeepSuccessors(BlockId, Vec<BlockId>),
 }
 
 /// A new instruction.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Code {
+pub(crate) struct NewInstruction {
     /// The instruction whose debug location it takes.
     pub origin: InstructionId,
     pub result: Option<Name>,
@@ -42,20 +41,25 @@ pub struct Code {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Argument {
+pub(crate) enum Argument {
     Text(String),
     Register(Name, SubRegIndex, RegisterFlags),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Name {
+pub(crate) enum Name {
     Old(Register),
     /// A virtual register that gets its number with the text, known by the operand that it is made for.
     New(OperandId, RegClass),
 }
 
 impl Change {
-    pub(crate) fn subject<'f>(&self, function: &'f Function) -> Option<Instruction<'f>> {
+    /// Whether it erases an instruction that has a symbol, which other code may name.
+    pub fn loses_symbol(&self, function: &Function) -> bool {
+        matches!(*self, Change::Erase(id) if function.instruction(id).bundle().any(|it| it.syntax().has_symbol))
+    }
+
+    pub fn subject<'f>(&self, function: &'f Function) -> Option<Instruction<'f>> {
         match *self {
             Change::AddFlag(id, _) | Change::SetOperand(id, _) => Some(function.operand(id).instruction()),
             Change::SetOpcode(id, _) | Change::Erase(id) => Some(function.instruction(id)),
@@ -81,19 +85,19 @@ pub(crate) fn keep_alive(read: Operand, later: Instruction) -> Vec<Change> {
     kills.map(|kill| Change::RemoveFlag(kill.id, RegisterFlags::KILLED)).collect()
 }
 
-impl Code {
-    pub(crate) fn new(
+impl NewInstruction {
+    pub fn new(
         origin: Instruction,
         result: Option<Name>,
         opcode: &'static str,
         arguments: impl Into<Vec<Argument>>,
-    ) -> Code {
-        Code { origin: origin.id, result, opcode, arguments: arguments.into() }
+    ) -> NewInstruction {
+        NewInstruction { origin: origin.id, result, opcode, arguments: arguments.into() }
     }
 
     /// The change that puts it before its origin, or if that is a PHI, behind the last PHI. A landing pad is
     /// entered at its label, so there it follows that.
-    pub(crate) fn beside(self, function: &Function) -> Change {
+    pub fn beside(self, function: &Function) -> Change {
         let origin = function.instruction(self.origin);
         let rest = &function.body.instructions[origin.id..origin.block().syntax().instructions.end];
         let is_phi = |it: &body::Instruction| matches!(&function.text[it.opcode], "PHI" | "G_PHI");
@@ -107,22 +111,22 @@ impl Code {
     }
 
     /// The changes that put it in place of its origin.
-    pub(crate) fn in_place(self) -> [Change; 2] {
+    pub fn in_place(self) -> [Change; 2] {
         [Change::Erase(self.origin), Change::InsertBefore(self.origin, self)]
     }
 }
 
 impl Argument {
-    pub(crate) fn text(text: impl ToString) -> Argument {
+    pub fn text(text: impl ToString) -> Argument {
         Argument::Text(text.to_string())
     }
 
     /// Another use of what `operand` names. Of its flags it keeps only `undef`.
-    pub(crate) fn like(operand: Operand) -> Argument {
+    pub fn like(operand: Operand) -> Argument {
         Argument::part_of(operand, operand.subregister())
     }
 
-    pub(crate) fn part_of(operand: Operand, index: SubRegIndex) -> Argument {
+    pub fn part_of(operand: Operand, index: SubRegIndex) -> Argument {
         match operand.register() {
             Some(register) => {
                 Argument::Register(Name::Old(register), index, operand.flags() & RegisterFlags::UNDEF)

@@ -5,6 +5,7 @@
 mod else_branch;
 mod end;
 mod exec_copy;
+mod kill;
 mod negation;
 #[cfg(test)]
 mod tests;
@@ -30,7 +31,7 @@ pub(crate) static PASS: Pass = Pass {
 };
 
 /// `None` if the code is nothing like the pattern.
-type Verdict = Option<Result<Rewrite, Refusal>>;
+type Fold = Option<Result<Rewrite, Refusal>>;
 
 fn run(input: &Input) -> Outcome {
     let function = input.function;
@@ -62,12 +63,12 @@ struct Wave {
 
 impl Wave {
     fn of(function: &Function) -> Option<Wave> {
-        let [exec, vcc, and, and_not, or_save_exec, xor_terminator] =
-            if function.subtarget.has_feature("wavefrontsize32") {
-                ["exec_lo", "vcc_lo", "S_AND_B32", "S_ANDN2_B32", "S_OR_SAVEEXEC_B32", "S_XOR_B32_term"]
-            } else {
-                ["exec", "vcc", "S_AND_B64", "S_ANDN2_B64", "S_OR_SAVEEXEC_B64", "S_XOR_B64_term"]
-            };
+        let [exec, vcc, and, and_not, or_save_exec, xor_terminator] = if function.subtarget.wave_size() == 32
+        {
+            ["exec_lo", "vcc_lo", "S_AND_B32", "S_ANDN2_B32", "S_OR_SAVEEXEC_B32", "S_XOR_B32_term"]
+        } else {
+            ["exec", "vcc", "S_AND_B64", "S_ANDN2_B64", "S_OR_SAVEEXEC_B64", "S_XOR_B64_term"]
+        };
         let (exec, vcc) = function.subtarget.register(exec).zip(function.subtarget.register(vcc))?;
         Some(Wave { exec, vcc, and, and_not, or_save_exec, xor_terminator })
     }

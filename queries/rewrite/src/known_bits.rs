@@ -9,14 +9,14 @@ mod identities;
 #[cfg(test)]
 mod tests;
 
-use mir_machine::{Function, Instruction, Operand, VirtualId};
+use mir_machine::{Block, Function, Instruction, Operand, VirtualId};
 use mir_syntax::Span;
 use mir_syntax::body::InstructionFlags;
 use mir_target::{InstrFlags, Standard};
 use rustc_hash::FxHashSet;
 
 use self::constants::Constants;
-use crate::change::{Argument, Code, Name, keep_alive};
+use crate::change::{Argument, Name, NewInstruction, keep_alive};
 use crate::{Change, Input, Outcome, Pass, Refusal, Rewrite};
 
 pub(crate) static PASS: Pass = Pass {
@@ -39,7 +39,7 @@ fn run(input: &Input) -> Outcome {
             let (instruction, name) = (result.instruction(), result.register().map(Name::Old));
             let is_widened = result.virtual_register().is_some_and(|register| widened.contains(&register));
             if let Some((opcode, arguments, value)) = constants.replacement(values, result, is_widened) {
-                let code = Code::new(instruction, name, opcode, arguments);
+                let code = NewInstruction::new(instruction, name, opcode, arguments);
                 let changes = [Change::Erase(instruction.id), code.beside(function)];
                 let (title, reason) =
                     (format!("make `{}` a constant", result.name()), format!("it is always {value}"));
@@ -62,7 +62,8 @@ fn copy(result: Operand, source: Operand, reason: String, is_widened: bool) -> R
         return Err(Refusal::miss(instruction.span(), reason));
     }
     let mut changes = Vec::from(
-        Code::new(instruction, result.register().map(Name::Old), "COPY", [Argument::like(source)]).in_place(),
+        NewInstruction::new(instruction, result.register().map(Name::Old), "COPY", [Argument::like(source)])
+            .in_place(),
     );
     if source.instruction() != instruction {
         changes.extend(keep_alive(source, instruction));
@@ -108,11 +109,10 @@ fn is_pure(instruction: Instruction) -> bool {
         InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE | InstrFlags::CALL | InstrFlags::UNMODELED_SIDE_EFFECTS;
     let may_trap = instruction.is(InstrFlags::MAY_RAISE_FP_EXCEPTION)
         && !instruction.flags().contains(InstructionFlags::NO_FP_EXCEPT);
-    let is_bundled = instruction.is_inside_bundle() || instruction.bundle().nth(1).is_some();
     // A debug reference would lose the instruction that it names by number.
     (!instruction.is(effects) || instruction.is_phi())
         && !may_trap
-        && !is_bundled
+        && !instruction.is_bundled()
         && instruction.syntax().debug_number == 0
 }
 
@@ -120,8 +120,11 @@ fn is_unread(definition: Operand) -> bool {
     let function = definition.function;
     match definition.physical_register() {
         Some(register) => {
+            let mut live_out = definition.instruction().block().successors().flat_map(Block::live_ins);
             definition.is_dead()
-                || !function.subtarget.may_be_reserved(register) && definition.readers().is_empty()
+                || !function.subtarget.may_be_reserved(register)
+                    && definition.readers().is_empty()
+                    && !live_out.any(|(listed, _)| function.subtarget.overlap(listed, register))
         }
         None => {
             definition.virtual_register().is_none_or(|register| function.mentions(register).nth(1).is_none())

@@ -17,7 +17,7 @@ mod simd_scalar;
 mod tests;
 pub mod upgrade;
 
-pub use change::Change;
+use change::Change;
 pub use hexagon_constp::weaker_cell as weaker_hexagon_cell;
 pub use outcome::{Outcome, Refusal, Rewrite};
 pub use pass::{Input, Pass};

@@ -86,7 +86,7 @@ impl Outcome {
 }
 
 impl Rewrite {
-    pub fn new(
+    pub(crate) fn new(
         place: Span,
         title: impl Into<String>,
         reason: impl Into<String>,

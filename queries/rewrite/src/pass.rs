@@ -5,7 +5,7 @@ use mir_machine::{Function, Properties};
 use mir_syntax::Span;
 use mir_target::{Family, InstrFlags};
 
-use crate::{Outcome, PASSES};
+use crate::{Change, Outcome, PASSES};
 
 pub struct Pass {
     /// For one of LLVM's, its name in `-run-pass`.
@@ -51,10 +51,20 @@ impl Pass {
 
     /// The function must have no errors.
     pub fn run(&self, input: &Input) -> Outcome {
-        match (self.obstacle)(input.function) {
-            None => (self.run)(input),
-            obstacle => Outcome { obstacle, ..Outcome::default() },
+        let stopped = |obstacle| Outcome { obstacle: Some(obstacle), ..Outcome::default() };
+        if let Some(obstacle) = (self.obstacle)(input.function) {
+            return stopped(obstacle);
         }
+        let mut outcome = (self.run)(input);
+        let loses_symbol = |changes: &Vec<Change>| changes.iter().any(|it| it.loses_symbol(input.function));
+        if self.is_local {
+            outcome.rewrites.retain(|rewrite| !loses_symbol(&rewrite.changes));
+        }
+        if outcome.rewrites.iter().map(|rewrite| &rewrite.changes).chain(&outcome.together).any(loses_symbol)
+        {
+            return stopped("it would erase an instruction that has a symbol");
+        }
+        outcome
     }
 }
 

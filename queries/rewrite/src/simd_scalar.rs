@@ -13,7 +13,7 @@ use mir_target::{Family, SubRegIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::banks::Banks;
-use crate::change::{Argument, Code, Name, keep_alive};
+use crate::change::{Argument, Name, NewInstruction, keep_alive};
 use crate::pass::{is_selected_ssa, outside};
 use crate::{Change, Input, Outcome, Pass, Refusal, Rewrite};
 
@@ -71,7 +71,7 @@ struct State<'f> {
     tallies: FxHashMap<Register, Tally<'f>>,
     rewritten: FxHashSet<InstructionId>,
     /// The copies of SIMD results back to their old registers, as long as those are read.
-    copies_back: FxHashMap<InstructionId, Code>,
+    copies_back: FxHashMap<InstructionId, NewInstruction>,
     changes: Vec<Change>,
     ranges: FxHashMap<Register, LiveRange<'f>>,
 }
@@ -255,7 +255,7 @@ impl<'f> State<'f> {
         result: Operand,
         sources: [Operand; 2],
         supplies: [Supply; 2],
-    ) -> (Vec<Change>, Code) {
+    ) -> (Vec<Change>, NewInstruction) {
         let instruction = result.instruction();
         let new = |operand: Operand| Name::New(operand.id, self.banks.simd);
         let whole = |name, flags| Argument::Register(name, SubRegIndex::NONE, flags);
@@ -269,7 +269,8 @@ impl<'f> State<'f> {
                 }
                 Supply::Rewritten(definition) => whole(new(definition), RegisterFlags::empty()),
                 Supply::Nowhere => {
-                    let copy = Code::new(instruction, Some(new(source)), "COPY", [Argument::like(source)]);
+                    let copy =
+                        NewInstruction::new(instruction, Some(new(source)), "COPY", [Argument::like(source)]);
                     changes.push(Change::InsertBefore(instruction.id, copy));
                     whole(new(source), RegisterFlags::KILLED)
                 }
@@ -277,11 +278,11 @@ impl<'f> State<'f> {
         }
         changes.push(Change::InsertBefore(
             instruction.id,
-            Code::new(instruction, Some(new(result)), opcode, arguments),
+            NewInstruction::new(instruction, Some(new(result)), opcode, arguments),
         ));
         (
             changes,
-            Code::new(
+            NewInstruction::new(
                 instruction,
                 result.register().map(Name::Old),
                 "COPY",

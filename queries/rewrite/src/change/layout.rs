@@ -28,17 +28,6 @@ pub(super) fn erase(text: &str, span: Span) -> TextEdit {
     })
 }
 
-/// Deletes the items of a list with commas that are not to be kept. The list follows `start`.
-pub(super) fn prune(start: u32, items: &[(Span, bool)]) -> Vec<TextEdit> {
-    let Some(first_kept) = items.iter().position(|&(_, kept)| kept) else {
-        return Vec::from_iter(items.last().map(|(last, _)| TextEdit::delete(Span { start, end: last.end })));
-    };
-    let leading = Span { start: items[0].0.start, end: items[first_kept].0.start };
-    let later = items[first_kept..].windows(2).filter(|pair| !pair[1].1);
-    let spans = later.map(|pair| Span { start: pair[0].0.end, end: pair[1].0.end });
-    [leading].into_iter().filter(|span| !span.is_empty()).chain(spans).map(TextEdit::delete).collect()
-}
-
 /// The brace that is next after `offset`, apart from blanks and comments.
 pub(super) fn brace_after(text: &str, offset: u32) -> Option<Span> {
     let mut rest = text[offset as usize..].trim_start();

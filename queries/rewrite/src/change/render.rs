@@ -6,11 +6,11 @@ use mir_machine::{
     Block, BlockId, Function, Instruction, InstructionId, Operand, OperandId, Referent, Register, VirtualId,
 };
 use mir_syntax::body::{OperandKind, RegisterFlags};
-use mir_syntax::{Span, TextEdit};
+use mir_syntax::{Span, TextEdit, prune_list};
 use mir_target::RegClass;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Argument, Change, Code, Name, layout};
+use super::{Argument, Change, Name, NewInstruction, layout};
 
 /// In the order of the text.
 pub(crate) fn edits<'a>(
@@ -47,8 +47,8 @@ struct Plan<'a> {
 
 #[derive(Default)]
 struct Place<'a> {
-    before: Vec<&'a Code>,
-    after: Vec<&'a Code>,
+    before: Vec<&'a NewInstruction>,
+    after: Vec<&'a NewInstruction>,
     opcode: Option<&'static str>,
     is_erased: bool,
     loses_inputs: bool,
@@ -91,7 +91,6 @@ impl<'a> Plan<'a> {
             _ => {}
         }
         match change {
-            Change::Text(edit) => self.edits.push(edit.clone()),
             Change::AddFlag(operand, flag) => self.operands.entry(*operand).or_default().added |= *flag,
             Change::RemoveFlag(operand, flag) => self.operands.entry(*operand).or_default().removed |= *flag,
             Change::KeepAlive(register) => drop(self.kept_alive.insert(*register)),
@@ -133,7 +132,7 @@ impl<'a> Plan<'a> {
         let items: Vec<_> = syntax.successors.iter().map(|it| (it.span, is_kept(it.block))).collect();
         // A block may have several lists.
         for list in items.chunk_by(|(first, _), (second, _)| !text[first.cover(*second)].contains(':')) {
-            self.edits.extend(layout::prune(text[..list[0].0.start as usize].trim_end().len() as u32, list));
+            self.edits.extend(prune_list(text[..list[0].0.start as usize].trim_end().len() as u32, list));
         }
     }
 
@@ -180,7 +179,8 @@ impl<'a> Plan<'a> {
         for (id, place) in std::mem::take(&mut self.places) {
             let instruction = self.function.instruction(id);
             let line = layout::line_break(text, instruction.span().start);
-            let spelled = |codes: &[&Code]| codes.iter().map(|code| self.code(code)).collect::<Vec<_>>();
+            let spelled =
+                |codes: &[&NewInstruction]| codes.iter().map(|code| self.code(code)).collect::<Vec<_>>();
             let (before, after) = (spelled(&place.before), spelled(&place.after));
             if place.is_erased {
                 self.replace(instruction, &[before, after].concat().join(&line));
@@ -228,7 +228,7 @@ impl<'a> Plan<'a> {
             (!rest.is_empty())
                 .then(|| (Span { start: phi.span().end - rest.len() as u32, ..phi.span() }, true)),
         );
-        self.edits.extend(layout::prune(phi.syntax().opcode.end, &items));
+        self.edits.extend(prune_list(phi.syntax().opcode.end, &items));
     }
 
     fn write_operands(&mut self) {
@@ -258,11 +258,10 @@ impl<'a> Plan<'a> {
                     .filter_map(|flag| operand.flag_span(flag))
                     .map(TextEdit::delete),
             );
-            edits.extend((plan.added - operand.flags()).iter().map(|flag| add_flag(operand, flag)));
+            edits.extend((plan.added - operand.flags()).iter().map(|flag| operand.add_flag(flag)));
             if let Some(new) = new.filter(|_| new != old) {
                 edits.push(TextEdit::replace(syntax.name, self.name(new)));
-                let class =
-                    Span { start: syntax.name.end.max(syntax.subregister.end), end: syntax.class.end };
+                let class = Span { start: syntax.class_start(), end: syntax.class.end };
                 edits.extend((!syntax.class.is_empty()).then(|| TextEdit::delete(class)));
             }
         }
@@ -290,7 +289,7 @@ impl<'a> Plan<'a> {
         let replaced = self.operands.iter().filter(|(_, plan)| plan.replacement.is_some()).map(|(&id, _)| id);
         let gone: FxHashSet<_> = self.gone.iter().copied().chain(replaced).collect();
         let class_of = |operand: Operand| match operand.kind() {
-            OperandKind::Register(syntax) => (syntax.class, syntax.name.end.max(syntax.subregister.end)),
+            OperandKind::Register(syntax) => (syntax.class, syntax.class_start()),
             _ => (Span::default(), 0),
         };
         let with_class =
@@ -314,7 +313,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn code(&self, code: &Code) -> String {
+    fn code(&self, code: &NewInstruction) -> String {
         let function = self.function;
         let result = code
             .result
@@ -384,12 +383,4 @@ impl<'a> Plan<'a> {
             Name::New(_, class) => format!(":{}", self.function.subtarget.class_name(class)),
         }
     }
-}
-
-/// Writes `flag` where llc would print it.
-fn add_flag(operand: Operand, flag: RegisterFlags) -> TextEdit {
-    let mut keywords = RegisterFlags::KEYWORDS.iter().skip_while(|(known, _)| *known != flag);
-    let keyword = keywords.next().map_or("", |(_, keyword)| keyword);
-    let later = keywords.filter_map(|&(later, _)| operand.flag_span(later)).map(|span| span.start).min();
-    TextEdit::insert(later.unwrap_or(operand.name_span().start), format!("{keyword} "))
 }

@@ -51,7 +51,7 @@ pub fn inline_class(
     let class = format!(":{}", entry.get("class")?.as_str());
     let annotate = |operand: Operand| match operand.kind() {
         OperandKind::Register(register) if register.class.is_empty() => {
-            Some(TextEdit::insert(register.name.end.max(register.subregister.end), class.as_str()))
+            Some(TextEdit::insert(register.class_start(), class.as_str()))
         }
         _ => None,
     };

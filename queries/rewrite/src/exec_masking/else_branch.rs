@@ -8,11 +8,11 @@
 
 use mir_machine::{Block, Instruction, Operand};
 
-use super::{State, Verdict};
+use super::{Fold, State};
 use crate::change::Argument;
 use crate::{Change, Refusal, Rewrite};
 
-pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
+pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Fold {
     let wave = state.wave;
     let xor = state.terminator(block, &[wave.xor_terminator])?;
     let save = state.remaining(block).find(|it| it.name() == wave.or_save_exec && it.id < xor.id)?;

@@ -5,10 +5,10 @@ use mir_syntax::body::{AtomicOrdering, MemoryFlags, RegisterFlags};
 use mir_target::InstrFlags;
 use rustc_hash::FxHashSet;
 
-use super::{State, Verdict};
+use super::{Fold, State};
 use crate::{Change, Refusal, Rewrite};
 
-pub(super) fn erase<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
+pub(super) fn erase<'f>(state: &mut State<'f>, block: Block<'f>) -> Fold {
     let end = state.remaining(block).next_back().filter(|last| last.name() == "S_ENDPGM")?;
     let mut idle = Vec::new();
     let mut pending = vec![block];

@@ -9,7 +9,7 @@
 
 use mir_machine::{Block, Instruction, Operand, Register, Source};
 
-use super::{State, Verdict};
+use super::{Fold, State};
 use crate::change::{Argument, keep_alive};
 use crate::{Change, Refusal, Rewrite};
 
@@ -23,7 +23,7 @@ struct Chain<'f> {
     compared: Operand<'f>,
 }
 
-pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Verdict {
+pub(super) fn fold<'f>(state: &mut State<'f>, block: Block<'f>) -> Fold {
     let chain = Chain::find(state, block)?;
     Some(chain.check_shape(state).and_then(|()| chain.rewrite(state)))
 }

@@ -3,7 +3,7 @@
 use mir_machine::{Block, Instruction};
 
 use super::solver::{Solution, ending, is_branch};
-use crate::change::{Argument, Code};
+use crate::change::{Argument, NewInstruction};
 use crate::{Change, Refusal, Rewrite};
 
 pub(super) fn fold<'f>(solution: &Solution<'f>, block: Block<'f>) -> Option<Result<Rewrite, Refusal>> {
@@ -15,17 +15,14 @@ pub(super) fn fold<'f>(solution: &Solution<'f>, block: Block<'f>) -> Option<Resu
         Err(undecided) => return miss(solution, block, undecided).map(Err),
     };
     let mut changes = Vec::new();
-    let nop = |branch| Code::new(branch, None, "A2_nop", []).in_place();
+    let nop = |branch| NewInstruction::new(branch, None, "A2_nop", []).in_place();
     changes.extend(exit.passed.iter().copied().flat_map(nop));
     if let Some((branch, target)) = exit.taken {
-        let jump = [
-            Argument::like(branch.operands().find(|it| it.block().is_some())?),
-            Argument::text("implicit-def $pc"),
-        ];
+        let jump = [Argument::like(branch.target()?), Argument::text("implicit-def $pc")];
         match block.next() {
             _ if branch.name() == "J2_jump" => {}
             Some(next) if next.id == target => changes.extend(nop(branch)),
-            _ => changes.extend(Code::new(branch, None, "J2_jump", jump).in_place()),
+            _ => changes.extend(NewInstruction::new(branch, None, "J2_jump", jump).in_place()),
         }
         changes.extend(
             ending(block)

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::cell::{Cell, Traits};
 use super::evaluate::is_predicate;
 use super::solver::Solution;
-use crate::change::{Argument, Code, Name, keep_alive};
+use crate::change::{Argument, Name, NewInstruction, keep_alive};
 use crate::{Change, Refusal, Rewrite};
 
 pub(super) struct Folder<'a, 'f> {
@@ -153,7 +153,7 @@ impl<'a, 'f> Folder<'a, 'f> {
         let (title, changes, is_same) = match stand {
             Stand::New { class, opcode, arguments } => {
                 let name = Name::New(result.id, class);
-                let insert = Code::new(instruction, Some(name), opcode, arguments).beside(function);
+                let insert = NewInstruction::new(instruction, Some(name), opcode, arguments).beside(function);
                 (
                     format!("replace `{}` by `{opcode}`", result.name()),
                     vec![insert, Change::Forward(register, name)],

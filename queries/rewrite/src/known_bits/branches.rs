@@ -1,10 +1,10 @@
 //! A conditional branch that always goes one way.
 
 use mir_analysis::values::Values;
-use mir_machine::{Block, Instruction, Operand, Properties};
+use mir_machine::{Block, Instruction, Properties};
 use mir_target::{Family, InstrFlags, Standard};
 
-use crate::change::{Argument, Code};
+use crate::change::{Argument, NewInstruction};
 use crate::{Change, Refusal, Rewrite};
 
 pub(super) fn fold(values: &Values, block: Block) -> Option<Result<Rewrite, Refusal>> {
@@ -16,8 +16,8 @@ pub(super) fn fold(values: &Values, block: Block) -> Option<Result<Rewrite, Refu
         [jump, branch] if jump.is(InstrFlags::BARRIER) => (branch, Some(jump)),
         _ => return None,
     };
-    let target = target(branch)?;
-    let other = jump.map_or(block.next().map(|next| next.id), |jump| self::target(jump)?.block())?;
+    let target = branch.target()?;
+    let other = jump.map_or(block.next().map(|next| next.id), |jump| jump.target()?.block())?;
     let ways = [target.block()?, other];
     // The end of a hardware loop counts, and AMDGPU's structured branches write the mask.
     let is_plain =
@@ -26,7 +26,12 @@ pub(super) fn fold(values: &Values, block: Block) -> Option<Result<Rewrite, Refu
     let (kept, lost, mut changes) = match ways.map(|way| values.may_take(block.id, way)) {
         [true, false] => {
             let (opcode, rest) = jump_opcode(branch)?;
-            let code = Code::new(branch, None, opcode, [Argument::text(format!("{}{rest}", target.text()))]);
+            let code = NewInstruction::new(
+                branch,
+                None,
+                opcode,
+                [Argument::text(format!("{}{rest}", target.text()))],
+            );
             (
                 ways[0],
                 ways[1],
@@ -50,10 +55,6 @@ pub(super) fn fold(values: &Values, block: Block) -> Option<Result<Rewrite, Refu
         return Some(Err(Refusal::miss(branch.span(), reason)));
     }
     Some(Ok(Rewrite::new(branch.span(), "fold the branch", reason, changes)))
-}
-
-fn target(branch: Instruction<'_>) -> Option<Operand<'_>> {
-    branch.operands().find(|operand| operand.block().is_some())
 }
 
 /// The jump that can stand for `branch`, and what follows its target.

@@ -244,3 +244,18 @@ fn flags_and_masks_that_are_read_keep_their_instruction() {
     "#]],
     );
 }
+
+#[test]
+fn an_instruction_stays_if_a_live_in_or_a_symbol_needs_it() {
+    let body = "%0:gr32 = MOV32ri 4
+        %1:gr32 = ADD32ri %0, 1, implicit-def dead $eflags, pre-instr-symbol <mcsymbol .Lhere>
+        %2:gr32 = ADD32ri %0, 2, implicit-def dead $eflags
+        %3:gr32 = SUB32ri %0, 1, implicit-def $eflags
+        bb.1:
+        liveins: $eflags";
+    check("x86_64", body, expect![[r#"
+        would make `%2` a constant: it is always 6
+        - %2:gr32 = ADD32ri %0, 2, implicit-def dead $eflags
+        + %2:gr32 = MOV32ri 6
+    "#]]);
+}

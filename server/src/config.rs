@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use heck::ToKebabCase;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use mir_ide::Settings;
 use serde::Deserialize;
@@ -59,6 +60,12 @@ impl Resolver {
         Ok(config)
     }
 
+    /// As `for_folder`, if there were no `mir-lsp.toml`.
+    pub fn without_file(&mut self, folder: &Path) -> Result<Arc<Config>> {
+        let place = Place { settings_file: None, ..self.place(folder) };
+        self.config(&place).map(Arc::new)
+    }
+
     fn place(&mut self, folder: &Path) -> Place {
         if let Some(known) = self.places.get(folder) {
             return known.clone();
@@ -82,10 +89,13 @@ impl Resolver {
             settings.local_release = place.surroundings.release()?;
         }
         // Only now is it known which back ends there are. The file is not blamed for a flag.
-        let (llvm, local_release) = (settings.llvm.clone(), settings.local_release);
-        Settings { llvm, local_release, ..Settings::clone(overrides) }
-            .validate_targets()
-            .map_err(anyhow::Error::msg)?;
+        Settings {
+            target: overrides.target.clone(),
+            default_target: overrides.default_target.clone(),
+            ..settings.release_only()
+        }
+        .validate_targets()
+        .map_err(anyhow::Error::msg)?;
         if let Some(file) = &place.settings_file {
             settings.validate_targets().map_err(|cause| anyhow!("{}: {cause}", file.display()))?;
         }
@@ -130,7 +140,7 @@ fn overlay(base: &mut Value, overrides: &Value) {
                 if !base.is_object() {
                     *base = json!({});
                 }
-                overlay(&mut base[kebab_case(key)], value);
+                overlay(&mut base[key.to_kebab_case()], value);
             }
         }
         _ => *base = overrides.clone(),
@@ -146,15 +156,4 @@ fn is_set(value: &Value) -> bool {
         Value::Object(entries) => entries.values().any(is_set),
         Value::Bool(_) | Value::Number(_) => true,
     }
-}
-
-fn kebab_case(key: &str) -> String {
-    let mut kebab = String::new();
-    for letter in key.chars() {
-        if letter.is_ascii_uppercase() {
-            kebab.push('-');
-        }
-        kebab.push(letter.to_ascii_lowercase());
-    }
-    kebab
 }

@@ -10,6 +10,7 @@ mod import;
 mod lsp;
 mod releases;
 mod tools;
+mod walk;
 
 /// It asks for huge pages, which spare `check` a fifth of its time on a large file.
 #[global_allocator]

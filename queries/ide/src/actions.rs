@@ -1,19 +1,10 @@
-//! Code actions. A new source of them is a row of `SOURCES`.
+//! Code actions.
 
 use std::collections::BTreeSet;
 
 use mir_syntax::{Fix, Span, TextEdit};
 
 use crate::{Finding, Snapshot};
-
-/// Adds the actions for a span of the file.
-type Source = fn(&Snapshot, Span, &mut Vec<Action>);
-
-const SOURCES: &[(ActionKind, Source)] = &[
-    (ActionKind::QuickFix, quick_fixes),
-    (ActionKind::Rewrite, crate::proposals::actions),
-    (ActionKind::FixAll, fix_all),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActionKind {
@@ -33,36 +24,32 @@ pub struct Action {
 
 impl Snapshot {
     pub fn actions(&self, kind: ActionKind, span: Span) -> Vec<Action> {
-        let mut actions = Vec::new();
-        SOURCES
-            .iter()
-            .filter(|(its, _)| *its == kind)
-            .for_each(|(_, source)| source(self, span, &mut actions));
-        actions
+        // The cursor is seldom on the very token.
+        let span = self.text().lines().whole_lines(span);
+        match kind {
+            ActionKind::QuickFix => quick_fixes(&self.findings(), span),
+            ActionKind::Rewrite => crate::proposals::actions(self, span),
+            ActionKind::FixAll => Vec::from_iter(fix_all(&self.findings())),
+        }
     }
 }
 
-/// For the findings anywhere on the lines of `span`, since the cursor is seldom on the very token.
-fn quick_fixes(snapshot: &Snapshot, span: Span, actions: &mut Vec<Action>) {
-    let lines = snapshot.text().lines();
-    let span = lines.line_span(lines.line(span.start)).cover(lines.line_span(lines.line(span.end)));
+fn quick_fixes(findings: &[Finding], span: Span) -> Vec<Action> {
     let is_near = |found: Span| found.start <= span.end && span.start <= found.end;
-    for finding in snapshot.findings().into_iter().filter(|finding| is_near(finding.diagnostic.span)) {
-        actions.extend(finding.diagnostic.fixes.iter().map(|fix| Action {
-            title: fix.title.clone(),
-            edits: fix.edits.clone(),
-            mends: Some(finding.clone()),
-            preferred: fix.certain,
-        }));
-    }
+    let near = findings.iter().filter(|finding| is_near(finding.diagnostic.span));
+    let fixes = near.flat_map(|finding| finding.diagnostic.fixes.iter().map(move |fix| (finding, fix)));
+    let action = |(finding, fix): (&Finding, &Fix)| Action {
+        title: fix.title.clone(),
+        edits: fix.edits.clone(),
+        mends: Some(finding.clone()),
+        preferred: fix.certain,
+    };
+    fixes.map(action).collect()
 }
 
-fn fix_all(snapshot: &Snapshot, _: Span, actions: &mut Vec<Action>) {
-    let edits = certain_fixes(&snapshot.findings());
-    if !edits.is_empty() {
-        let title = "Apply all unambiguous fixes in the file".into();
-        actions.push(Action { title, edits, mends: None, preferred: false });
-    }
+fn fix_all(findings: &[Finding]) -> Option<Action> {
+    let (title, edits) = ("Apply all unambiguous fixes in the file".into(), certain_fixes(findings));
+    (!edits.is_empty()).then_some(Action { title, edits, mends: None, preferred: false })
 }
 
 /// The fixes that need no choice. An error that a test expects is left as it is.

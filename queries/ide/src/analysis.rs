@@ -13,7 +13,7 @@ use crate::Summary;
 use crate::proposals::Outcomes;
 
 /// An analysis is a `OnceLock` field here, so that only a question that needs it pays for it.
-pub struct Analysis {
+pub(crate) struct Analysis {
     pub function: Function,
     diagnostics: OnceLock<Vec<Diagnostic>>,
     lanes: OnceLock<Lanes>,

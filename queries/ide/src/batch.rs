@@ -39,6 +39,11 @@ pub fn check(text: &str, settings: &Settings) -> Vec<Finding> {
     contain(findings).unwrap_or_else(|cause| vec![Finding::of_failure(&cause)])
 }
 
+/// Says what the text is instead, if it is no MIR at all.
+pub(crate) fn ensure_mir(text: &str) -> Result<(), String> {
+    stream::foreign(text).map_or(Ok(()), |found| Err(found.message))
+}
+
 impl<'a> File<'a> {
     pub fn new(text: &'a str, settings: &'a Settings) -> File<'a> {
         let cut: Vec<_> = stream::documents(text).collect();
@@ -61,6 +66,7 @@ impl<'a> File<'a> {
         section: Option<usize>,
     ) -> Result<File<'a>, String> {
         if !is_dump(text) {
+            ensure_mir(text)?;
             return section.map_or_else(
                 || Ok(File::new(text, settings)),
                 |_| Err("only a pass dump has sections".into()),

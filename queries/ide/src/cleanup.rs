@@ -17,7 +17,7 @@ impl Snapshot {
     }
 
     /// The edits to the whole file, or why there can be none.
-    pub fn clean_up(&self, cleanup: &Cleanup) -> Result<Vec<TextEdit>, String> {
+    pub(crate) fn clean_up(&self, cleanup: &Cleanup) -> Result<Vec<TextEdit>, String> {
         let functions: Vec<_> = self.functions_in(self.text().lines().span()).collect();
         let outlines: Vec<_> = self.parts().iter().map(|part| part.outline).collect();
         let choices =

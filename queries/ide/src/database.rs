@@ -14,7 +14,8 @@ use crate::analysis::contain;
 use crate::dump::Dump;
 use crate::outline::{Outline, module_position};
 use crate::report::Report;
-use crate::{Analysis, Document, Settings, Summary, Text};
+use crate::structure::function_item;
+use crate::{Analysis, Document, Item, Settings, Summary, Text};
 
 /// An edit that changes more documents than this is no typing.
 const MOST_TYPED_IN: usize = 3;
@@ -91,6 +92,14 @@ pub(crate) fn report(db: &dyn Database, document: DocumentInput) -> Report {
     let is_module = kind == DocumentKind::Module && module_document(db) == Some(document);
     let module = is_module.then(|| module(db).as_ref()).flatten();
     Report::of_text(kind, text, module.map(|(_, faults)| &faults[..]))
+}
+
+/// A function's entry in the outline, which editors ask for again after each edit.
+#[salsa::tracked]
+pub(crate) fn item(db: &dyn Database, document: DocumentInput) -> Option<Item> {
+    let is_typed_in = document.source(db).is_typed_in;
+    let analysis = if is_typed_in { analysis(db, document).clone() } else { analyse(db, document) };
+    function_item(&analysis.ok()?.function)
 }
 
 /// As `analysis`, but not kept.

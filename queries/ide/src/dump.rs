@@ -1,5 +1,6 @@
 //! A pass dump: an index of its sections, each of which is read only when a question is about it.
 
+mod code;
 mod editor;
 mod extract;
 mod history;
@@ -61,7 +62,7 @@ impl Dump {
         self.sections_in(Span::at(offset)).next()
     }
 
-    pub fn sections_in(&self, span: Span) -> Range<usize> {
+    pub(crate) fn sections_in(&self, span: Span) -> Range<usize> {
         let first = self.sections.partition_point(|section| section.span.end <= span.start);
         first..self.sections.partition_point(|section| section.span.start <= span.end).max(first)
     }
@@ -105,7 +106,7 @@ impl Dump {
     }
 
     /// Works on every whole section, on all cores. The results are in the order of the text.
-    pub fn map<T: Send>(
+    pub(crate) fn map<T: Send>(
         &self,
         settings: &Settings,
         work: impl Fn(usize, &Analysis) -> T + Sync,

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::outline::Part;
 use crate::report::{EVERY_TARGET, Report, TargetSet};
-use crate::{Origin, Settings, Summary, codes, releases, targets};
+use crate::{Lines, Origin, Settings, Summary, codes, releases, targets};
 
 /// A diagnostic as the user gets it. Its spans count from the start of the file.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +49,7 @@ pub(crate) fn assemble(
             report.diagnostics.iter().map(|(it, targets)| (it.clone().shifted(part.start), *targets)),
         );
     }
-    crate::proposals::name_lines(parts, found.iter_mut().map(|(diagnostic, _)| diagnostic));
+    name_lines(parts, found.iter_mut().map(|(diagnostic, _)| diagnostic));
     let whole_file = duplicate_functions(parts)
         .into_iter()
         .chain(target_note(parts, summary))
@@ -128,9 +128,10 @@ fn part_at<'a>(parts: &[Part<'a>], offset: u32) -> Part<'a> {
     parts[parts.partition_point(|part| part.start <= offset) - 1]
 }
 
-fn names<'a>(parts: &[Part<'a>]) -> impl Iterator<Item = (&'a str, Span)> {
+pub(crate) fn function_names<'a>(
+    parts: impl Iterator<Item = Part<'a>>,
+) -> impl Iterator<Item = (&'a str, Span)> {
     parts
-        .iter()
         .filter_map(|part| part.outline.name.as_ref().map(|(name, span)| (&**name, span.shifted(part.start))))
 }
 
@@ -149,11 +150,11 @@ fn duplicate_functions(parts: &[Part]) -> Vec<Diagnostic> {
             )
         }
     };
-    names(parts).filter_map(duplicate).collect()
+    function_names(parts.iter().copied()).filter_map(duplicate).collect()
 }
 
 fn target_note(parts: &[Part], summary: &Summary) -> Option<Diagnostic> {
-    let (_, span) = names(parts).next()?;
+    let (_, span) = function_names(parts.iter().copied()).next()?;
     summary.targets.iter().find_map(|choice| {
         let triple = &choice.target.triple;
         let (code, message) = match (choice.origin, summary.release.backend_for(triple)) {
@@ -173,4 +174,18 @@ fn target_note(parts: &[Part], summary: &Summary) -> Option<Diagnostic> {
         };
         Some(Diagnostic::new(code, span, message))
     })
+}
+
+/// Ends each refusal that has a cause with the cause's line, which a function by itself does not know.
+fn name_lines<'a>(parts: &[Part], diagnostics: impl Iterator<Item = &'a mut Diagnostic>) {
+    let mut lines = None;
+    for refusal in diagnostics.filter(|found| {
+        [&mir_rewrite::codes::NEAR_MISS, &mir_rewrite::codes::UNSAFE_REWRITE].contains(&found.code)
+    }) {
+        if let Some((cause, _)) = refusal.related.first() {
+            let lines = lines
+                .get_or_insert_with(|| Lines::new(&parts.iter().map(|part| part.text).collect::<String>()));
+            refusal.message += &format!(" on line {}", lines.line(cause.start) + 1);
+        }
+    }
 }

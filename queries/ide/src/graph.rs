@@ -9,10 +9,9 @@ use mir_analysis::values::Values;
 use mir_machine::{Block, BlockId, Function, Instruction};
 use mir_syntax::{Span, ir};
 use mir_target::InstrFlags;
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::{Analysis, Snapshot, batch};
+use crate::{Analysis, Snapshot, batch, probabilities};
 
 /// An editor lays the graph out again on each edit, so it gets no more than this of a large function.
 const MOST_BLOCKS: usize = 200;
@@ -87,7 +86,11 @@ impl batch::File<'_> {
         let graphs = self.each_function(|start, analysis| {
             let all = 0..analysis.function.cfg.block_count();
             let is_wanted = name.is_none_or(|name| name == analysis.function.name);
-            is_wanted.then(|| Graph::new(&analysis.function, analysis.values(&|| {}), start, all, detail))
+            is_wanted.then(|| {
+                let mut graph = Graph::new(&analysis.function, analysis.values(&|| {}), start, all, detail);
+                graph.notes.splice(..0, self.section_at(start).map(|(_, heading)| heading));
+                graph
+            })
         });
         graphs.into_iter().flatten().collect()
     }
@@ -104,11 +107,13 @@ impl Graph {
         };
         let mut edges = Vec::new();
         for block in blocks.clone() {
-            let targets = targets(block).into_iter().filter(|(target, _)| shown.contains(&target.index()));
-            edges.extend(targets.map(|(target, share)| Edge {
+            let targets = probabilities::successors(block)
+                .into_iter()
+                .filter(|(target, _)| shown.contains(&target.index()));
+            edges.extend(targets.map(|(target, probability)| Edge {
                 from: block.id.index() - shown.start,
                 to: target.index() - shown.start,
-                label: share.map(percentage).unwrap_or_default(),
+                label: probability.unwrap_or_default(),
                 may_run: function.cfg.incomplete || values.may_take(block.id, target),
             }));
         }
@@ -168,30 +173,4 @@ fn abridged(instruction: Instruction) -> String {
         line.replace_range(line.floor_char_boundary(LONGEST_LINE - 1).., "…");
     }
     line
-}
-
-/// Each distinct successor, with its share of the written probabilities.
-fn targets(block: Block) -> Vec<(BlockId, Option<f64>)> {
-    let written = block.syntax().successors.iter().map(|successor| successor.probability.map(f64::from));
-    let weights = written.collect::<Option<Vec<_>>>().filter(|it| it.len() == block.successors().len());
-    let total: f64 = weights.iter().flatten().sum();
-    let mut targets = Vec::<(BlockId, f64)>::new();
-    let mut positions = FxHashMap::default();
-    for (index, successor) in block.successors().enumerate() {
-        let position = *positions.entry(successor.id).or_insert_with(|| {
-            targets.push((successor.id, 0.0));
-            targets.len() - 1
-        });
-        targets[position].1 += weights.as_ref().map_or(0.0, |weights| weights[index]);
-    }
-    let is_known = total > 0.0 && targets.len() > 1;
-    targets.into_iter().map(|(target, weight)| (target, is_known.then(|| weight / total))).collect()
-}
-
-fn percentage(share: f64) -> String {
-    match (share * 1000.0).round() / 10.0 {
-        0.0 if share > 0.0 => "<0.1%".into(),
-        100.0 if share < 1.0 => ">99.9%".into(),
-        rounded => format!("{rounded}%"),
-    }
 }

@@ -39,7 +39,7 @@ impl Snapshot {
         for at in self.functions_in(span) {
             self.poll();
             let first = hints.len();
-            let within = Span { start: span.start.saturating_sub(at.start), end: span.end - at.start };
+            let within = span.relative_to(at.start);
             function_hints(&at, within, &mut hints);
             hints[first..].iter_mut().for_each(|hint| hint.offset += at.start);
         }

@@ -1,8 +1,8 @@
 //! Whole files of LLVM Machine IR, and each editor feature in plain types.
 //!
 //! An editor keeps an [`OpenFile`] and asks a [`Snapshot`] of it; the command line uses [`batch`]. Both
-//! call the same functions. Only `database` sees salsa, and nothing here sees LSP, files or threads of
-//! its own. Spans that leave this crate count from the start of the file.
+//! call the same functions. Only this crate sees salsa, and nothing here sees LSP or files.
+//! Spans that leave this crate count from the start of the file.
 
 mod actions;
 mod analysis;
@@ -16,6 +16,7 @@ pub mod dump;
 pub mod facts;
 mod findings;
 pub mod fix;
+mod folds;
 pub mod graph;
 mod hover;
 mod immediates;
@@ -26,6 +27,7 @@ mod markdown;
 mod navigation;
 mod open_file;
 mod outline;
+mod probabilities;
 mod proposals;
 mod releases;
 mod rename;
@@ -43,21 +45,23 @@ mod text;
 mod tokens;
 
 pub use actions::{Action, ActionKind};
-pub use analysis::Analysis;
+use analysis::Analysis;
 pub use completion::{Completion, CompletionKind, Completions, Snippet};
 pub use findings::Finding;
+pub use folds::Fold;
 pub use hover::Hover;
 pub use inlay::{InlayHint, InlayKind};
-pub use lines::{Encoding, LineColumn, Lines};
+pub use lines::{Encoding, LineColumn, Lines, line_edits};
 pub use markdown::Markdown;
 pub use mir_machine::Role;
 pub use navigation::Usage;
 pub use open_file::{Cancellation, OpenFile};
 pub use settings::{InlaySettings, Level, Settings, TargetSettings};
 pub use signature::SignatureHelp;
-pub use snapshot::{Located, Snapshot};
+use snapshot::Located;
+pub use snapshot::Snapshot;
 pub use status::{Status, TargetChoices, TargetStatus};
-pub use structure::{Fold, Item, ItemKind, function_names};
+pub use structure::{Item, ItemKind, function_names};
 pub use summary::Summary;
 pub use targets::{Choice, Origin};
 pub use text::{Document, LARGEST_FILE, Text, TooLarge};

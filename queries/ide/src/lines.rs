@@ -1,6 +1,6 @@
 //! Between byte offsets and lines and columns.
 
-use mir_syntax::Span;
+use mir_syntax::{Span, TextEdit};
 use ropey::Rope;
 
 /// A text that knows its lines. They end at LF, CRLF and CR, as in LSP. A clone is cheap.
@@ -57,6 +57,11 @@ impl Lines {
         Span::new(start, start + text.len_bytes() - line_break)
     }
 
+    /// The lines that `span` touches, without the last line break.
+    pub fn whole_lines(&self, span: Span) -> Span {
+        self.line_span(self.line(span.start)).cover(self.line_span(self.line(span.end)))
+    }
+
     pub fn slice(&self, span: Span) -> String {
         self.0.byte_slice(span.range()).into()
     }
@@ -98,6 +103,19 @@ impl Lines {
     fn clamp(&self, offset: u32) -> usize {
         self.0.len_bytes().min(offset as usize)
     }
+}
+
+/// Only the lines that differ, so that the editor keeps its cursor and folds.
+pub fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let ends = old.iter().scan(0, |end, line| Some(*end + line.len()).inspect(|next| *end = *next));
+    let starts: Vec<_> = [0].into_iter().chain(ends).collect();
+    let changes = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new).into_iter();
+    let edits = changes.filter(|change| change.tag() != similar::DiffTag::Equal).map(|change| {
+        let span = Span::new(starts[change.old_range().start], starts[change.old_range().end]);
+        TextEdit::replace(span, new[change.new_range()].concat())
+    });
+    edits.collect()
 }
 
 #[cfg(test)]

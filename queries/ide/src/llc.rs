@@ -60,9 +60,7 @@ impl Snapshot {
 
     /// Those of the file's back end first.
     pub fn llc_passes(&self) -> impl Iterator<Item = &'static Pass> {
-        let summary = self.summary();
-        let backend = summary.release.backend_for(&summary.targets[0].target.triple);
-        backend.into_iter().flat_map(|backend| backend.passes()).chain(summary.release.passes())
+        self.summary().release.passes(self.summary().backend())
     }
 
     /// For the RUN line at `position`, or the first that gives llc this file, with its own passes or `pass`.
@@ -108,13 +106,9 @@ impl Snapshot {
         if is_named || self.module().is_some_and(|(_, module)| module.triple().is_some()) {
             return Vec::new();
         }
-        let target = &self.summary().targets[0].target;
-        let known =
-            [("mtriple", &target.triple), ("mcpu", &target.cpu), ("mattr", &target.features)].into_iter();
         let is_missing = |name| llc.is_none_or(|llc| llc.option(name).is_none());
-        let missing = known.filter(|(name, value)| {
-            !value.is_empty() && is_missing(name) && options::is_harmless(name, value)
-        });
+        let known = self.summary().targets[0].target.choosing_options();
+        let missing = known.filter(|(name, value)| is_missing(name) && options::is_harmless(name, value));
         missing.map(|(name, value)| format!("-{name}={value}")).collect()
     }
 
@@ -137,6 +131,20 @@ pub fn changed_functions(before: &str, after: &str) -> Vec<ChangedFunction> {
         ChangedFunction { name: name.clone(), before, after }
     });
     changed.collect()
+}
+
+/// The same, after all that lies outside the functions if that differs.
+pub fn changed_parts(before: &str, after: &str) -> Vec<ChangedFunction> {
+    let [old, new] = [before, after].map(|text| {
+        let others = stream::documents(text).filter(|document| document.kind != DocumentKind::Function);
+        others.map(|document| &text[document.span]).collect::<String>()
+    });
+    let outside = (old != new).then(|| ChangedFunction {
+        name: "outside the functions".into(),
+        before: old,
+        after: new,
+    });
+    outside.into_iter().chain(changed_functions(before, after)).collect()
 }
 
 fn functions(text: &str) -> Vec<(String, &str)> {

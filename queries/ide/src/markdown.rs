@@ -58,7 +58,7 @@ impl Markdown {
         self.push(Piece::Line(line))
     }
 
-    /// Lines that keep their spacing. The language is `mir`, `diff` or `text`.
+    /// Lines that keep their spacing.
     pub fn block(&mut self, language: &'static str, text: impl Into<String>) -> &mut Self {
         self.paragraph().push(Piece::Block { language, text: text.into() }).paragraph()
     }

@@ -124,10 +124,7 @@ impl Snapshot {
 
     /// Each machine function's name, and where it is written.
     pub fn function_names(&self) -> impl Iterator<Item = (&str, Span)> {
-        self.parts().into_iter().filter_map(|part| {
-            let (name, span) = part.outline.name.as_ref()?;
-            Some((&**name, span.shifted(part.start)))
-        })
+        crate::findings::function_names(self.parts().into_iter())
     }
 
     /// From an IR function's own name, this leads on to its machine function.

@@ -3,19 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use mir_machine::Function;
-use mir_rewrite::{Input, Outcome, PASSES, Pass, Rewrite, codes};
-use mir_syntax::{Diagnostic, Severity, Span, TextEdit, apply_edits};
+use mir_rewrite::{Input, Outcome, PASSES, Pass, Rewrite};
+use mir_syntax::{Diagnostic, Severity, Span, TextEdit};
 
-use crate::actions::certain_fixes;
-use crate::cleanup::Cleanup;
-use crate::fix::{self, Fixed};
-use crate::outline::Part;
-use crate::{Action, Analysis, Lines, Located, Settings, Snapshot, Summary, batch};
+use crate::{Action, Analysis, Located, Snapshot, Summary};
 
 /// More single rewrites than this make a menu that no one reads.
 const MOST_ACTIONS: usize = 20;
 /// How many functions are asked whether a pass is worth listing.
-const MOST_SAMPLED: usize = 16;
+pub(crate) const MOST_SAMPLED: usize = 16;
 
 /// A place for what each pass says of one function.
 pub(crate) struct Outcomes(Vec<OnceLock<Arc<Outcome>>>);
@@ -34,7 +30,7 @@ impl Analysis {
     }
 
     /// `None` if the function has errors.
-    fn outcome(&self, pass: &Pass, poll: &dyn Fn()) -> Option<Arc<Outcome>> {
+    pub(crate) fn outcome(&self, pass: &Pass, poll: &dyn Fn()) -> Option<Arc<Outcome>> {
         self.outcome_within(pass, None, poll)
     }
 
@@ -83,50 +79,25 @@ impl Located<'_> {
 
     /// The passes that have a rewrite at `span`, which is of the file, with what they say.
     fn proposals_at(&self, span: Span) -> impl Iterator<Item = (&'static Pass, Arc<Outcome>)> {
-        let proposals = self.proposals(self.own(span));
+        let proposals = self.proposals(span.relative_to(self.start));
         proposals.filter(move |(_, outcome)| self.rewrites_in(outcome, span).next().is_some())
     }
 
     fn rewrites_in<'a>(&'a self, outcome: &'a Outcome, span: Span) -> impl Iterator<Item = &'a Rewrite> {
-        outcome.offered().filter(move |rewrite| rewrite.involves(&self.function, self.own(span)))
-    }
-
-    fn own(&self, span: Span) -> Span {
-        Span { start: span.start.saturating_sub(self.start), end: span.end.saturating_sub(self.start) }
+        outcome
+            .offered()
+            .filter(move |rewrite| rewrite.involves(&self.function, span.relative_to(self.start)))
     }
 
     fn edits_in_file(&self, edits: Vec<TextEdit>) -> Vec<TextEdit> {
-        shifted(edits, self.start)
+        edits.into_iter().map(|edit| edit.shifted(self.start)).collect()
     }
 }
 
 impl Snapshot {
-    /// The name and the summary of each pass of `fix` that can run on the file's target.
-    pub fn passes(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let runs = |pass: &Pass| {
-            self.functions_in(self.text().lines().span())
-                .take(MOST_SAMPLED)
-                .any(|at| pass.can_run(&at.function))
-        };
-        fix::passes().filter(move |(name, _)| Pass::named(name).is_none_or(runs))
-    }
-
-    /// The edits of a pass of `fix` to the whole file, without those that gain nothing.
-    pub fn run_pass(&self, name: &str) -> Result<Vec<TextEdit>, String> {
-        fix::check_name(name)?;
-        let Some(pass) = Pass::named(name) else {
-            return Cleanup::named(name)
-                .map_or_else(|| Ok(certain_fixes(&self.findings())), |it| self.clean_up(it));
-        };
-        let edits = self.functions_in(self.text().lines().span()).filter_map(|at| {
-            Some(at.edits_in_file(at.outcome(pass, &|| self.poll())?.offered_edits(&at.function)))
-        });
-        Ok(edits.flatten().collect())
-    }
-
     /// The passes that have a rewrite on the lines of `span`.
     pub fn passes_at(&self, span: Span) -> Vec<&'static str> {
-        let (span, mut names) = (self.whole_lines(span), Vec::new());
+        let (span, mut names) = (self.text().lines().whole_lines(span), Vec::new());
         for at in self.functions_in(span).take(MOST_SAMPLED) {
             names.extend(at.proposals_at(span).map(|(pass, _)| pass.name));
         }
@@ -134,16 +105,10 @@ impl Snapshot {
         names.dedup();
         names
     }
-
-    fn whole_lines(&self, span: Span) -> Span {
-        let lines = self.text().lines();
-        lines.line_span(lines.line(span.start)).cover(lines.line_span(lines.line(span.end)))
-    }
 }
 
 /// The rewrites on the lines of `span`, and for each pass that has one there, all those of the function.
-pub(crate) fn actions(snapshot: &Snapshot, span: Span, actions: &mut Vec<Action>) {
-    let span = snapshot.whole_lines(span);
+pub(crate) fn actions(snapshot: &Snapshot, span: Span) -> Vec<Action> {
     let action = |title, edits| Action { title, edits, mends: None, preferred: false };
     let (mut singles, mut functions) = (Vec::new(), Vec::new());
     for at in snapshot.functions_in(span) {
@@ -160,45 +125,5 @@ pub(crate) fn actions(snapshot: &Snapshot, span: Span, actions: &mut Vec<Action>
             break;
         }
     }
-    actions.extend(singles.into_iter().chain(functions));
-}
-
-/// All that `pass` does to a file, as llc would.
-pub(crate) fn fix(pass: &Pass, text: &str, settings: &Settings) -> Fixed {
-    let rewritten = batch::File::new(text, settings).each_function(|start, analysis| {
-        let function = &analysis.function;
-        let Some(outcome) = analysis.outcome(pass, &|| {}) else {
-            let left =
-                format!("`{}` has errors, so it is not rewritten; `mir-lsp check` shows them", function.name);
-            return (Vec::new(), Some(left));
-        };
-        let wrong = outcome.refusals.iter().any(|refusal| refusal.is_miscompiled);
-        let left = wrong.then(|| {
-            format!(
-                "what LLVM would miscompile in `{}` is left as it is; `mir-lsp check --pass {}` says why",
-                function.name, pass.name
-            )
-        });
-        (shifted(outcome.edits(function), start), left)
-    });
-    let text = apply_edits(text, rewritten.iter().flat_map(|(edits, _)| edits));
-    Fixed { text, left: rewritten.into_iter().filter_map(|(_, left)| left).collect() }
-}
-
-/// Ends each refusal that has a cause with the cause's line, which a function by itself does not know.
-pub(crate) fn name_lines<'a>(parts: &[Part], diagnostics: impl Iterator<Item = &'a mut Diagnostic>) {
-    let mut lines = None;
-    for refusal in
-        diagnostics.filter(|found| [&codes::NEAR_MISS, &codes::UNSAFE_REWRITE].contains(&found.code))
-    {
-        if let Some((cause, _)) = refusal.related.first() {
-            let lines = lines
-                .get_or_insert_with(|| Lines::new(&parts.iter().map(|part| part.text).collect::<String>()));
-            refusal.message += &format!(" on line {}", lines.line(cause.start) + 1);
-        }
-    }
-}
-
-fn shifted(edits: Vec<TextEdit>, by: u32) -> Vec<TextEdit> {
-    edits.into_iter().map(|edit| TextEdit { span: edit.span.shifted(by), ..edit }).collect()
+    singles.into_iter().chain(functions).collect()
 }

@@ -84,7 +84,7 @@ impl Snapshot {
             usages.map(|usage| TextEdit::replace(self.without_sigil(usage.span), new)).collect();
         if number.is_none() {
             let moved = leave_fields(function, id)?.into_iter();
-            edits.extend(moved.map(|edit| TextEdit { span: edit.span.shifted(at.start), ..edit }));
+            edits.extend(moved.map(|edit| edit.shifted(at.start)));
         }
         Ok(edits)
     }
@@ -235,17 +235,16 @@ impl Snapshot {
 
 /// Fields can refer to a register only by number, so a named one has to have its class in the body.
 fn leave_fields(function: &Function, id: VirtualId) -> Renaming {
-    let refusal = || "a field refers to this register, and fields take only numbers".to_owned();
     let mut in_fields = function.field_occurrences().into_iter();
     if in_fields.any(|it| it.symbol == Symbol::Virtual(id) && it.role != Role::Declaration) {
-        return Err(refusal());
+        return Err("a field refers to this register, and fields take only numbers".into());
     }
     let entries =
         function.virtuals[id].entry.and_then(|at| function.root().list("registers").nth(at as usize));
     let Some(entry) = entries else { return Ok(Vec::new()) };
     let mut edits = inline_class(function, id, entry)
         .filter(|_| function.mentions(id).next().is_some())
-        .ok_or_else(refusal)?;
+        .ok_or("this register needs its entry in `registers:`, which takes only numbers")?;
     let is_entry = |node: mir_syntax::yaml::Node| node.key_span().is_empty() && node.span() == entry.span();
     edits.extend(remove_nodes(&function.text, function.root(), &is_entry));
     Ok(edits)

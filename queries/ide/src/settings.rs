@@ -91,6 +91,11 @@ impl Settings {
             .unwrap_or_else(|| Release::stand_in(major))
     }
 
+    /// The same release, and nothing else: what llc goes by.
+    pub fn release_only(&self) -> Settings {
+        Settings { llvm: self.llvm.clone(), local_release: self.local_release, ..Settings::default() }
+    }
+
     /// Whether `llvm` names a built-in release, so that `local_release` does not matter.
     pub fn names_built_in_release(&self) -> bool {
         matches!(self.chosen_major(), Ok(Some(major)) if Release::MAJORS.contains(&major))

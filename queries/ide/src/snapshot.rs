@@ -8,10 +8,9 @@ use mir_syntax::stream::DocumentKind;
 use salsa::Database;
 
 use crate::database::{self, Db, DocumentInput, FileInput};
+use crate::dump::LARGEST_SWEEP;
 use crate::outline::Part;
 use crate::{Analysis, Finding, Settings, Summary, Text, findings};
-
-use crate::dump::LARGEST_SWEEP;
 
 const MOST_KEPT: usize = 16;
 
@@ -22,7 +21,7 @@ pub struct Snapshot {
 }
 
 /// A function in its file. Its own spans count from `start`.
-pub struct Located<'a> {
+pub(crate) struct Located<'a> {
     pub snapshot: &'a Snapshot,
     pub start: u32,
     analysis: Arc<Analysis>,
@@ -46,16 +45,16 @@ impl Snapshot {
     }
 
     /// Unwinds if the answer is no longer wanted. Long loops call this.
-    pub fn poll(&self) {
+    pub(crate) fn poll(&self) {
         self.db.unwind_if_revision_cancelled();
     }
 
-    pub fn function_at(&self, offset: u32) -> Option<Located<'_>> {
+    pub(crate) fn function_at(&self, offset: u32) -> Option<Located<'_>> {
         self.functions_in(Span::at(offset)).next()
     }
 
     /// The functions that `span` touches. A few are kept for the next question; a sweep over many is not.
-    pub fn functions_in(&self, span: Span) -> impl Iterator<Item = Located<'_>> {
+    pub(crate) fn functions_in(&self, span: Span) -> impl Iterator<Item = Located<'_>> {
         self.documents_in(span).chain(self.sections_in(span))
     }
 
@@ -114,7 +113,7 @@ impl Snapshot {
         documents.map(|(it, outline)| Part { start: it.start, text: &it.text, outline }).collect()
     }
 
-    fn inputs(&self) -> &[DocumentInput] {
+    pub(crate) fn inputs(&self) -> &[DocumentInput] {
         FileInput::get(&self.db).documents(&self.db)
     }
 }

@@ -43,7 +43,7 @@ impl Snapshot {
     pub fn status(&self) -> Status {
         let summary = self.summary();
         let first = &summary.targets[0];
-        let target = self.backend().map(|backend| TargetStatus {
+        let target = self.summary().backend().map(|backend| TargetStatus {
             backend: backend.name(),
             triple: first.target.triple.clone(),
             cpu: first.target.cpu.clone(),
@@ -64,16 +64,11 @@ impl Snapshot {
     pub fn target_choices(&self) -> TargetChoices {
         TargetChoices {
             triples: self.summary().release.backends().flat_map(Backend::archs).collect(),
-            cpus: self.backend().into_iter().flat_map(Backend::cpus).collect(),
+            cpus: self.summary().backend().into_iter().flat_map(Backend::cpus).collect(),
             llvm: [TRUNK.into()]
                 .into_iter()
                 .chain(Release::MAJORS.iter().rev().map(u32::to_string))
                 .collect(),
         }
-    }
-
-    fn backend(&self) -> Option<Backend> {
-        let summary = self.summary();
-        summary.release.backend_for(&summary.targets[0].target.triple)
     }
 }

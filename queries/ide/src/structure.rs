@@ -1,14 +1,13 @@
-//! The shape of a file: its symbols, what can be folded, and the ranges around a cursor.
+//! The shape of a file: its symbols, and the ranges around a cursor.
 
 use mir_machine::Function;
 use mir_syntax::Span;
 use mir_syntax::body::{OperandKind, ReferenceKind};
-use mir_syntax::lines::lines_from;
 use mir_syntax::stream::{self, DocumentKind};
 
-use crate::{Document, Located, Snapshot};
+use crate::{Document, Snapshot, database};
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Item {
     pub name: String,
     pub detail: String,
@@ -31,13 +30,6 @@ pub enum ItemKind {
     NoChange,
 }
 
-/// From the first line, which stays visible, to the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fold {
-    pub span: Span,
-    pub is_comment: bool,
-}
-
 /// The machine functions of a file that is not open, and where their names are.
 pub fn function_names(text: &str) -> impl Iterator<Item = (String, Span)> {
     stream::documents(text).filter(|document| document.kind == DocumentKind::Function).filter_map(
@@ -54,16 +46,11 @@ impl Snapshot {
         if let Some(dump) = self.text().dump() {
             return dump.items();
         }
-        let functions = self.functions_in(self.text().lines().span()).filter_map(|at| function_item(&at));
+        let documents = self.text().documents().iter().zip(self.inputs());
+        let functions = documents.filter(|(document, _)| document.kind == DocumentKind::Function).filter_map(
+            |(document, &input)| Some(database::item(&self.db, input).clone()?.shifted(document.start)),
+        );
         self.module_item().into_iter().chain(functions).collect()
-    }
-
-    pub fn folds(&self) -> Vec<Fold> {
-        let mut folds = self.text().dump().map(|dump| dump.folds()).unwrap_or_default();
-        self.text().documents().iter().for_each(|document| document_folds(document, &mut folds));
-        folds.sort_by_key(|fold| (fold.span.start, !fold.span.end));
-        folds.dedup_by_key(|fold| fold.span.start);
-        folds
     }
 
     /// Ever larger spans around `offset`, up to the whole file.
@@ -113,79 +100,28 @@ impl Item {
     pub(crate) fn leaf(name: String, detail: String, kind: ItemKind, span: Span, name_span: Span) -> Item {
         Item { name, detail, kind, span: span.cover(name_span), name_span, children: Vec::new() }
     }
+
+    fn shifted(self, by: u32) -> Item {
+        let children = self.children.into_iter().map(|child| child.shifted(by)).collect();
+        Item { span: self.span.shifted(by), name_span: self.name_span.shifted(by), children, ..self }
+    }
 }
 
-fn function_item(at: &Located) -> Option<Item> {
-    let function = &at.function;
-    let leaf = |name, detail, kind, span: Span, name_span: Span| {
-        Item::leaf(name, detail, kind, span.shifted(at.start), name_span.shifted(at.start))
-    };
+pub(crate) fn function_item(function: &Function) -> Option<Item> {
     let name = function.root().get("name").filter(|_| !function.name.trim().is_empty())?;
     let entries = ReferenceKind::TABLES.into_iter().flat_map(|(table, prefix)| {
         let kind = if prefix.ends_with("stack") { ItemKind::Variable } else { ItemKind::Constant };
         let entries = function.table(table).iter();
-        entries.map(move |it| leaf(format!("{prefix}.{}", it.id), it.name.clone(), kind, it.span, it.id_span))
+        entries.map(move |it| {
+            Item::leaf(format!("{prefix}.{}", it.id), it.name.clone(), kind, it.span, it.id_span)
+        })
     });
     let blocks = function.body.blocks.iter().filter(|block| !block.label.is_empty()).map(|block| {
-        leaf(function.text[block.label].into(), String::new(), ItemKind::Block, block.span, block.label)
+        Item::leaf(function.text[block.label].into(), String::new(), ItemKind::Block, block.span, block.label)
     });
     let span = Span::new(0, function.text.trim_end().len());
-    let item = leaf(function.name.clone(), String::new(), ItemKind::Function, span, name.value_span());
+    let item = Item::leaf(function.name.clone(), String::new(), ItemKind::Function, span, name.value_span());
     Some(Item { children: entries.chain(blocks).collect(), ..item })
-}
-
-/// By the lines alone, so that half-typed code folds as it did.
-fn document_folds(document: &Document, folds: &mut Vec<Fold>) {
-    let text = &*document.text;
-    let mut add = |first: Span, last: Span, is_comment| {
-        folds.extend(
-            (first != last).then(|| Fold { span: first.cover(last).shifted(document.start), is_comment }),
-        );
-    };
-    let lines: Vec<_> = lines_from(text, 0).collect();
-    let is_comment = |line: &Span| text[*line].trim_start().starts_with([';', '#']);
-    for run in lines.chunk_by(|first, second| is_comment(first) && is_comment(second)) {
-        add(run[0], run[run.len() - 1], true);
-    }
-    // What is open, outermost first, by depth. A label holds its instructions however they are indented.
-    let mut open: Vec<(usize, Span)> = Vec::new();
-    let mut last = Span::default();
-    let mut label_depth = None;
-    let mut bundle_depth = 0;
-    let is_marker = |line: &Span| ["---", "..."].iter().any(|marker| text[*line].starts_with(marker));
-    let code = lines.iter().filter(|line| !is_comment(line) && !text[**line].trim().is_empty());
-    for &line in code.clone().filter(|line| !is_marker(line)) {
-        let content = text[line].trim();
-        let indentation = text[line].len() - text[line].trim_start().len();
-        let depth = match label_depth {
-            _ if content.starts_with("bb.") => *label_depth.get_or_insert(indentation),
-            Some(label) if indentation > 0 => label + 1 + bundle_depth,
-            _ => {
-                indentation
-                    + usize::from(
-                        content == "}" || content.ends_with(':') && document.kind == DocumentKind::Module,
-                    )
-            }
-        };
-        bundle_depth = if content.ends_with('{') {
-            1
-        } else if content == "}" {
-            0
-        } else {
-            bundle_depth
-        };
-        while let Some((_, first)) = open.pop_if(|(outer, _)| *outer >= depth) {
-            add(first, last, false);
-        }
-        open.push((depth, line));
-        last = line;
-    }
-    open.into_iter().for_each(|(_, first)| add(first, last, false));
-    // A folded function shows its name, and not a row of dashes.
-    let first = code.clone().find(|line| document.kind == DocumentKind::Module || !is_marker(line));
-    if let (Some(&first), Some(&last)) = (first, code.clone().next_back()) {
-        add(first, last, false);
-    }
 }
 
 fn function_spans(function: &Function, offset: u32) -> Vec<Span> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mir_machine::Context;
 use mir_syntax::ir::Module;
-use mir_target::Release;
+use mir_target::{Backend, Release};
 use rustc_hash::FxHashMap;
 
 use crate::Settings;
@@ -44,6 +44,11 @@ impl Summary {
         }
         let release_is_a_guess = settings.llvm.is_none() && settings.local_release.is_none();
         Summary { release, release_is_a_guess, targets, module, functions: Arc::new(positions) }
+    }
+
+    /// That of the first target.
+    pub(crate) fn backend(&self) -> Option<Backend> {
+        self.release.backend_for(&self.targets[0].target.triple)
     }
 
     pub(crate) fn context(&self, choice: &Choice) -> Context {

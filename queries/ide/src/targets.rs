@@ -112,9 +112,7 @@ pub(crate) fn choose<'a>(
 /// The options that tell `choice` from the other targets of its file.
 pub(crate) fn describe(choice: &Choice, all: &[Choice]) -> String {
     let words = |Choice { target, .. }: &Choice| {
-        let named = [("mtriple", &target.triple), ("mcpu", &target.cpu), ("mattr", &target.features)];
-        let named = named.into_iter().filter(|(_, value)| !value.is_empty());
-        let named = named.map(|(name, value)| format!("-{name}={value}"));
+        let named = target.choosing_options().map(|(name, value)| format!("-{name}={value}"));
         named.chain(target.options.iter().map(|option| format!("-{option}"))).collect::<Vec<_>>()
     };
     let others: Vec<_> = all.iter().map(words).collect();

@@ -39,7 +39,7 @@ impl Snapshot {
         for at in self.functions_in(span) {
             self.poll();
             let first = tokens.len();
-            let within = Span { start: span.start.saturating_sub(at.start), end: span.end - at.start };
+            let within = span.relative_to(at.start);
             function_tokens(&at.function, within, &mut tokens);
             tokens[first..].iter_mut().for_each(|token| token.span = token.span.shifted(at.start));
         }

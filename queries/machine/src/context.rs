@@ -62,6 +62,12 @@ impl Function {
 }
 
 impl Target {
+    /// The names and values of the options of llc that choose it, without the empty ones.
+    pub fn choosing_options(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let all = [("mtriple", &*self.triple), ("mcpu", &self.cpu), ("mattr", &self.features)];
+        all.into_iter().filter(|(_, value)| !value.is_empty())
+    }
+
     pub fn new(triple: &str, cpu: &str, features: &str) -> Target {
         Target { triple: triple.into(), cpu: cpu.into(), features: features.into(), options: Vec::new() }
     }

@@ -46,6 +46,11 @@ impl Span {
     pub const fn shifted(self, by: u32) -> Span {
         Span { start: self.start + by, end: self.end + by }
     }
+
+    /// The part from `start` on, counted from there.
+    pub const fn relative_to(self, start: u32) -> Span {
+        Span { start: self.start.saturating_sub(start), end: self.end.saturating_sub(start) }
+    }
 }
 
 impl Index<Span> for str {
@@ -82,6 +87,10 @@ impl TextEdit {
 
     pub fn delete(span: Span) -> TextEdit {
         TextEdit::replace(span, "")
+    }
+
+    pub fn shifted(self, by: u32) -> TextEdit {
+        TextEdit { span: self.span.shifted(by), ..self }
     }
 }
 

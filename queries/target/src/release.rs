@@ -184,9 +184,9 @@ impl Release {
         (best.next().is_none() && 2 * most.saturating_sub(shared) > particular).then_some(backend)
     }
 
-    /// The passes of `-run-pass` that belong to no back end.
-    pub fn passes(self) -> &'static [Pass] {
-        &self.shared().passes
+    /// The passes of `-run-pass`: those of `backend`, then those that belong to none.
+    pub fn passes(self, backend: Option<Backend>) -> impl Iterator<Item = &'static Pass> {
+        backend.into_iter().flat_map(Backend::passes).chain(&self.shared().passes)
     }
 
     pub(crate) fn shared(self) -> &'static Shared {

@@ -51,7 +51,7 @@ mir_syntax::codes! {
     /// An instruction reads lanes that nothing writes, or reads a register before it is written.
     /// If that is meant, mark the read `undef`.
     UNWRITTEN_LANES = Warning "unwritten-lanes";
-    /// A COPY joins registers of different sizes. Most often a subregister index is missing.
+    /// A COPY joins a register and a tuple of such registers. Most often a subregister index is missing.
     COPY_SIZE = Warning "copy-size";
     /// The flag word of an inline-asm operand says something else than the comment after it.
     /// llc reads only the number, and the numbers of register classes change between releases.

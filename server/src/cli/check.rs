@@ -6,12 +6,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use mir_ide::{Finding, Lines};
 use mir_syntax::Severity;
-use rayon::prelude::*;
 
 use super::inputs::{Input, TargetFlags};
 use super::report::{self, Format, Report};
-use super::terminal::{self, count};
-use super::{FINDINGS, TROUBLE};
+use super::status;
+use super::terminal::{self, count, count_files};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,7 +20,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     /// Also report this pass's proposals and warnings
-    #[arg(long = "pass", value_name = "NAME")]
+    #[arg(long = "pass", value_name = "NAME", value_delimiter = ',')]
     passes: Vec<String>,
     /// Exit with status 1 on warnings too
     #[arg(long)]
@@ -32,9 +31,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let inputs = arguments.target.inputs(&arguments.paths, &arguments.passes)?;
-    let progress = terminal::progress(inputs.files.len());
-    let outcomes: Vec<_> = inputs.files.par_iter().map(check).inspect(|_| progress.inc(1)).collect();
-    drop(progress);
+    let outcomes = terminal::with_progress(&inputs.files, check);
 
     let checked = outcomes.iter().filter(|outcome| outcome.is_ok()).count();
     let (mut reports, mut errors) = (Vec::new(), inputs.errors);
@@ -49,13 +46,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         terminal::note(&summary(checked, inputs.excluded, &findings));
     }
     let mildest_failure = if arguments.deny_warnings { Severity::Warning } else { Severity::Error };
-    Ok(if !errors.is_empty() {
-        TROUBLE.into()
-    } else if findings.iter().any(|finding| !finding.expected && finding.severity <= mildest_failure) {
-        FINDINGS.into()
-    } else {
-        ExitCode::SUCCESS
-    })
+    Ok(status(
+        &errors,
+        findings.iter().any(|finding| !finding.expected && finding.severity <= mildest_failure),
+    ))
 }
 
 fn check(input: &Input) -> Result<Option<Report>> {
@@ -76,6 +70,5 @@ fn summary(checked: usize, excluded: usize, findings: &[&Finding]) -> String {
     let parts: Vec<_> =
         counts.iter().filter(|(number, _)| *number > 0).map(|&(n, noun)| count(n, noun)).collect();
     let found = if parts.is_empty() { "no findings".into() } else { parts.join(", ") };
-    let left_out = if excluded > 0 { format!(" ({excluded} excluded)") } else { String::new() };
-    format!("Checked {}{left_out}: {found}.", count(checked, "file"))
+    format!("Checked {}: {found}.", count_files(checked, excluded))
 }

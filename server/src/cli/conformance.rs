@@ -8,14 +8,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use mir_ide::{Lines, Settings, batch};
+use mir_ide::{Lines, batch};
 use mir_syntax::Severity;
-use rayon::prelude::*;
 
 use self::tally::{Case, Tally};
 use self::verdict::{Judge, Verdict};
 use super::inputs::{Input, TargetFlags};
-use super::{FINDINGS, TROUBLE, terminal};
+use super::{status, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,10 +43,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             (0..count).filter_map(|_| Some((random.choice(&inputs.files)?, Some(random.u64(..))))).collect()
         }
     };
-    let progress = terminal::progress(jobs.len());
-    let cases = jobs.into_par_iter().map(|(input, slip)| compare(&judge, input, slip));
-    let cases: Vec<_> = cases.inspect(|_| progress.inc(1)).collect();
-    drop(progress);
+    let cases = terminal::with_progress(&jobs, |&(input, slip)| compare(&judge, input, slip));
 
     let (mut tally, mut errors) = (Tally::default(), inputs.errors);
     for case in cases {
@@ -55,20 +51,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     terminal::print(|out| tally.write(out))?;
     errors.iter().for_each(terminal::complain);
-    Ok(if !errors.is_empty() {
-        TROUBLE.into()
-    } else if tally.has_disagreement() {
-        FINDINGS.into()
-    } else {
-        ExitCode::SUCCESS
-    })
+    Ok(status(&errors, tally.has_disagreement()))
 }
 
 fn compare(judge: &Judge, input: &Input, slip: Option<u64>) -> Result<Case> {
     let (mut text, mut name) = (input.read()?, input.name());
-    // llc reads no settings, so only the release counts.
-    let Settings { llvm, local_release, .. } = Settings::clone(&input.settings);
-    let settings = Settings { llvm, local_release, ..Settings::default() };
+    let settings = input.settings.release_only();
     let ask_llc = |text: &str| judge.verdict(text, &batch::File::new(text, &settings).loading_options());
     let mut verdict = ask_llc(&text).with_context(|| input.name())?;
     let mut slipped_line = None;

@@ -11,7 +11,7 @@ use mir_ide::dump::{Dump, Event, Section, is_dump};
 use serde_json::json;
 
 use super::inputs::TargetFlags;
-use super::terminal::{self, printable};
+use super::terminal::{self, Format, printable};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -85,13 +85,6 @@ struct Filter {
     /// Only this pass's sections
     #[arg(long, value_name = "NAME")]
     pass: Option<String>,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {

@@ -5,9 +5,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use mir_ide::facts::{self, PerFunction};
 
+use super::TROUBLE;
 use super::functions::Functions;
 use super::inputs::TargetFlags;
-use super::{TROUBLE, terminal};
+use super::terminal::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,14 +18,6 @@ pub struct Arguments {
     format: Format,
     #[command(flatten)]
     target: TargetFlags,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// The listing, with the facts as comments
-    Human,
-    /// One object for each function
-    Json,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {

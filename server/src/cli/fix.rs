@@ -7,11 +7,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use mir_ide::fix;
-use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 use super::inputs::{Input, TargetFlags};
-use super::{FINDINGS, TROUBLE, terminal};
+use super::{status, terminal};
 use crate::diff;
 
 #[derive(clap::Args)]
@@ -60,10 +59,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         "--write needs a file, not -"
     );
 
-    let progress = terminal::progress(inputs.files.len());
-    let outcomes = inputs.files.par_iter().map(|input| fix_file(input, &arguments));
-    let outcomes: Vec<_> = outcomes.inspect(|_| progress.inc(1)).collect();
-    drop(progress);
+    let outcomes = terminal::with_progress(&inputs.files, |input| fix_file(input, &arguments));
 
     let (mut errors, mut changed, mut is_anything_left) = (inputs.errors, 0, false);
     for (input, outcome) in inputs.files.iter().zip(outcomes) {
@@ -80,15 +76,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     errors.iter().for_each(terminal::complain);
     if !arguments.stdout {
         let verb = if arguments.write { "Changed" } else { "Would change" };
-        terminal::note(&format!("{verb} {changed} of {}.", terminal::count(inputs.files.len(), "file")));
+        terminal::note(&format!(
+            "{verb} {changed} of {}.",
+            terminal::count_files(inputs.files.len(), inputs.excluded)
+        ));
     }
-    Ok(if !errors.is_empty() {
-        TROUBLE.into()
-    } else if is_anything_left || changed > 0 && !arguments.stdout && !arguments.write {
-        FINDINGS.into()
-    } else {
-        ExitCode::SUCCESS
-    })
+    Ok(status(&errors, is_anything_left || changed > 0 && !arguments.stdout && !arguments.write))
 }
 
 fn fix_file(input: &Input, arguments: &Arguments) -> Result<Outcome> {
@@ -109,7 +102,9 @@ fn fix_file(input: &Input, arguments: &Arguments) -> Result<Outcome> {
     } else if arguments.write || !is_changed {
         String::new()
     } else {
-        diff::unified(&before, &after, [&terminal::printable(&name); 2])
+        // Without a tab after it, `patch` ends a name at its first space.
+        let header = terminal::printable(&name) + if name.contains(' ') { "\t" } else { "" };
+        diff::unified(&before, &after, [&header; 2])
     };
     Ok(Outcome { is_changed, output, left })
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use mir_ide::batch::File;
 
 use super::inputs::Input;
@@ -21,7 +21,8 @@ pub struct Functions {
 
 impl Functions {
     pub fn read<'a>(&self, text: &'a str, input: &'a Input) -> Result<File<'a>> {
-        File::or_dump(text, &input.settings, self.section).map_err(Error::msg)
+        File::or_dump(text, &input.settings, self.section)
+            .map_err(|cause| anyhow!("{}: {cause}", input.name()))
     }
 
     pub fn ensure_some(&self, found: usize, input: &Input) -> Result<()> {

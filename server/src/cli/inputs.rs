@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ignore::{WalkBuilder, WalkState};
 use mir_ide::{LARGEST_FILE, Settings, TooLarge};
 use serde_json::json;
 
 use crate::config::Resolver;
+use crate::walk;
 
 const STANDARD_INPUT: &str = "-";
 
@@ -130,33 +130,16 @@ impl Input {
     }
 }
 
-/// `path` itself, or the `.mir` files below it that no ignore file names.
+/// `path` itself, or the `.mir` files below it.
 fn files_of(path: &Path) -> Vec<Result<PathBuf>> {
     if path == Path::new(STANDARD_INPUT) || !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
-    let (sender, found) = mpsc::channel();
-    WalkBuilder::new(path).require_git(false).build_parallel().run(|| {
-        Box::new(|entry| {
-            if entry.as_ref().map_or(true, is_mir_file) {
-                sender.send(entry.map(ignore::DirEntry::into_path)).expect("the receiver outlives the walk");
-            }
-            WalkState::Continue
-        })
-    });
-    let mut files: Vec<Result<PathBuf>> = found.try_iter().map(|entry| Ok(entry?)).collect();
-    files.sort_by_cached_key(|file| file.as_ref().cloned().map_err(ToString::to_string));
+    let mut files = walk::mir_files(path);
     if files.is_empty() {
         files.push(Err(anyhow!("{}: no .mir file in this folder", path.display())));
     }
     files
-}
-
-/// A link that leads nowhere counts, so that it is reported. A pipe, which could block for ever, does not.
-fn is_mir_file(entry: &ignore::DirEntry) -> bool {
-    let path = entry.path();
-    path.extension().is_some_and(|ending| ending == "mir")
-        && (entry.file_type().is_some_and(|kind| kind.is_file()) || path.is_file() || !path.exists())
 }
 
 /// Without `..`, so that its ancestors are the folders that hold it.

@@ -72,6 +72,14 @@ pub fn run() -> ExitCode {
     )
 }
 
+fn status(errors: &[anyhow::Error], has_findings: bool) -> ExitCode {
+    match errors {
+        [] if has_findings => FINDINGS.into(),
+        [] => ExitCode::SUCCESS,
+        _ => TROUBLE.into(),
+    }
+}
+
 fn version() -> String {
     let releases = mir_target::Release::MAJORS.map(|major| major.to_string());
     format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), releases.join(", "))

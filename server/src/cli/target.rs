@@ -9,7 +9,8 @@ use anyhow::{Context, Result, ensure};
 use mir_target::pack::Compression;
 use serde_json::json;
 
-use super::{TROUBLE, terminal};
+use super::TROUBLE;
+use super::terminal::{self, Format};
 use crate::config::{self, Resolver};
 use crate::import::Import;
 use crate::releases::{PACK, VERSION_FILE};
@@ -29,12 +30,6 @@ pub struct List {
     llvm: Option<String>,
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 #[derive(clap::Args)]

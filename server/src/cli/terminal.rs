@@ -7,9 +7,18 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish};
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub type Output = BufWriter<StdoutLock<'static>>;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    /// One object on each line
+    Json,
+}
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no error.
 pub fn print(write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
@@ -61,10 +70,11 @@ pub fn has_colour() -> bool {
     AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi
 }
 
-/// A bar on standard error, if that is a terminal and there is more than one step.
-pub fn progress(steps: usize) -> ProgressBar {
-    let bar = if steps > 1 { ProgressBar::new(steps as u64) } else { ProgressBar::hidden() };
-    bar.with_finish(ProgressFinish::AndClear)
+/// Does `work` for each job on all cores. If there are several, a terminal's standard error shows a bar.
+pub fn with_progress<T: Sync, R: Send>(jobs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let bar = if jobs.len() > 1 { ProgressBar::new(jobs.len() as u64) } else { ProgressBar::hidden() };
+    let bar = bar.with_finish(ProgressFinish::AndClear);
+    jobs.par_iter().map(&work).inspect(|_| bar.inc(1)).collect()
 }
 
 /// `text` on one line, with its control characters spelt out.
@@ -92,6 +102,11 @@ pub fn json_line(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "2 files (1 excluded)".
+pub fn count_files(number: usize, excluded: usize) -> String {
+    count(number, "file") + &if excluded > 0 { format!(" ({excluded} excluded)") } else { String::new() }
 }
 
 fn escape_controls(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> {

@@ -1,5 +1,6 @@
 //! The code actions that run a clean-up or another pass on the whole file. Their edits are made only on demand.
 
+use heck::ToLowerCamelCase;
 use mir_ide::cleanup::{CLEANUPS, Cleanup};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -67,8 +68,5 @@ impl Server {
 
 /// `source.mir.stripIr` for `strip-ir`.
 fn kind(cleanup: &Cleanup) -> CodeActionKind {
-    let mut words = cleanup.name.split('-');
-    let first = words.next().unwrap_or_default();
-    let rest: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
-    format!("source.mir.{first}{rest}").into()
+    format!("source.mir.{}", cleanup.name.to_lower_camel_case()).into()
 }

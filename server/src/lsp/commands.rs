@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::{Context, anyhow, bail};
 use mir_ide::llc::ChangedFunction;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -20,6 +21,12 @@ pub const DUMP_EXTRACT: &str = "mir-lsp.dumpExtract";
 const LIST_REWRITES: &str = "mir-lsp.listRewrites";
 const PREVIEW_REWRITE: &str = "mir-lsp.previewRewrite";
 pub const APPLY_REWRITE: &str = "mir-lsp.applyRewrite";
+
+/// The argument of a command that needs only its file.
+#[derive(Deserialize)]
+pub struct OfFile {
+    pub uri: Url,
+}
 
 pub fn capability() -> ExecuteCommandOptions {
     ExecuteCommandOptions {

@@ -43,7 +43,8 @@ impl File<'_> {
         Location::new(self.uri.clone(), self.range(span))
     }
 
-    /// Names the version, so that the editor refuses the edit once the text has moved on.
+    /// Names the version, so that the editor refuses the edit once the text has moved on. Neovim does that
+    /// without announcing it, so only an editor that denies it gets a plain edit.
     pub fn workspace_edit(&self, edits: &[mir_syntax::TextEdit]) -> WorkspaceEdit {
         let edits = edits.iter().map(|edit| TextEdit::new(self.range(edit.span), edit.text.clone()));
         let workspace = self.editor.capabilities.workspace.as_ref();

@@ -3,6 +3,7 @@
 use std::fs;
 
 use anyhow::{Result, anyhow, bail};
+use mir_ide::line_edits;
 use mir_ide::llc::{CheckUpdate, changed_functions};
 use mir_syntax::Span;
 use serde::Deserialize;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::{CodeLens, Command, MessageType, Url};
 
 use super::Server;
-use super::commands::{RUN_PASS, UPDATE_CHECKS};
+use super::commands::{OfFile, RUN_PASS, UPDATE_CHECKS};
 use super::convert::File;
 
 const INPUT: &str = "input.mir";
@@ -22,11 +23,6 @@ pub struct RunPass {
     run_line: Option<usize>,
     pass: Option<String>,
     show: Option<bool>,
-}
-
-#[derive(Deserialize)]
-pub struct OfFile {
-    uri: Url,
 }
 
 pub fn lenses(file: &File) -> Option<Vec<CodeLens>> {
@@ -114,17 +110,4 @@ fn left_out(options: &[String]) -> String {
         .iter()
         .map(|option| format!("Left out, since it may load code or write a file: {option}\n"))
         .collect()
-}
-
-/// Only the lines that differ, so that the editor keeps its cursor and folds.
-fn line_edits(old: &str, new: &str) -> Vec<mir_syntax::TextEdit> {
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let ends = old.iter().scan(0, |end, line| Some(*end + line.len()).inspect(|next| *end = *next));
-    let starts: Vec<_> = [0].into_iter().chain(ends).collect();
-    let changes = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new).into_iter();
-    let edits = changes.filter(|change| change.tag() != similar::DiffTag::Equal).map(|change| {
-        let span = Span::new(starts[change.old_range().start], starts[change.old_range().end]);
-        mir_syntax::TextEdit::replace(span, new[change.new_range()].concat())
-    });
-    edits.collect()
 }

@@ -1,18 +1,14 @@
 //! The commands that run one of our passes on a whole open file.
 
 use anyhow::Result;
-use mir_ide::llc::changed_functions;
+use mir_ide::llc::changed_parts;
 use mir_syntax::apply_edits;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{MessageType, Url};
 
 use super::Server;
-
-#[derive(Deserialize)]
-pub struct OfFile {
-    uri: Url,
-}
+use super::commands::OfFile;
 
 #[derive(Deserialize)]
 pub struct Rewrite {
@@ -34,13 +30,7 @@ impl Server {
         let functions = self.ask(&uri, move |file| {
             let before = file.text().lines().slice(file.text().lines().span());
             let after = apply_edits(&before, &file.run_pass(&name)?);
-            let changed = changed_functions(&before, &after);
-            let is_elsewhere = changed.is_empty() && before != after;
-            Ok(if is_elsewhere {
-                vec![mir_ide::llc::ChangedFunction { name: "the file".into(), before, after }]
-            } else {
-                changed
-            })
+            Ok(changed_parts(&before, &after))
         });
         self.diff(&pass, &functions.await?, "", show != Some(false)).await
     }

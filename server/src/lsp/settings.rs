@@ -1,6 +1,7 @@
 //! Keeps the settings of the open files current.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -107,18 +108,35 @@ impl Server {
 
     /// A source with a fault is reported and left out.
     pub(super) fn settings_of(&self, uri: &Url, sources: &mut Sources) -> Arc<Settings> {
-        let mut report = |error: anyhow::Error| {
-            let message = format!("{error:#}");
-            if sources.reported.insert(message.clone()) {
-                self.tell(MessageType::ERROR, message);
+        let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
+        let folder = path.as_deref().and_then(Path::parent);
+        let resolve = |editor: &Value, reads_file: bool| {
+            let mut resolver = Resolver::new(editor.clone())?;
+            match folder {
+                Some(folder) if reads_file => resolver.for_folder(folder),
+                Some(folder) => resolver.without_file(folder),
+                None => Ok(resolver.outside_projects()),
             }
         };
-        let mut resolver = Resolver::new(sources.editor.clone()).unwrap_or_else(|error| {
-            report(error.context("the editor's settings"));
-            Resolver::new(Value::Null).expect("the default settings are valid")
-        });
-        let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
-        let found = path.and_then(|path| resolver.for_folder(path.parent()?).map_err(report).ok());
-        found.unwrap_or_else(|| resolver.outside_projects()).settings.clone()
+        let (config, fault) = match resolve(&sources.editor, true) {
+            Ok(config) => return config.settings.clone(),
+            Err(fault) => match resolve(&Value::Null, true) {
+                Ok(config) => (Ok(config), fault.context("the editor's settings")),
+                Err(fault) => {
+                    let config = resolve(&sources.editor, false).or_else(|_| resolve(&Value::Null, false));
+                    (
+                        config.or_else(|_| {
+                            Resolver::new(sources.editor.clone()).map(|it| it.outside_projects())
+                        }),
+                        fault,
+                    )
+                }
+            },
+        };
+        let message = format!("{fault:#}");
+        if sources.reported.insert(message.clone()) {
+            self.tell(MessageType::ERROR, message);
+        }
+        config.map(|config| config.settings.clone()).unwrap_or_default()
     }
 }

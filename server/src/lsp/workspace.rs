@@ -93,10 +93,8 @@ impl Index {
         if self.read_at.is_some_and(|time| time.elapsed() < FRESH_FOR) {
             return;
         }
-        let entries = self.folders.iter().flat_map(ignore::Walk::new).flatten();
-        let is_mir =
-            |entry: &ignore::DirEntry| entry.path().extension().is_some_and(|extension| extension == "mir");
-        let paths: Vec<_> = entries.filter(is_mir).map(ignore::DirEntry::into_path).collect();
+        let paths: Vec<_> =
+            self.folders.iter().flat_map(|folder| crate::walk::mir_files(folder)).flatten().collect();
         self.files = paths.par_iter().filter_map(|path| self.read(path, encoding)).collect();
         self.read_at = Some(Instant::now());
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::client::{Client, range};
 use crate::command::Project;
 
-const DUMP: &str = "\
+pub const DUMP: &str = "\
 # *** IR Dump After Selection (isel) ***:
 # Machine code for function f: IsSSA
 bb.0:
@@ -68,6 +68,7 @@ fn sections_have_facts_and_graphs() {
     let listing = project.run("facts --section 3 a.log").stdout;
     assert!(listing.starts_with("f, section 3, after Peepholes (peephole-opt):\n"), "{listing}");
     assert_eq!(project.run("cfg --section 1 a.log").stdout.matches("digraph").count(), 1);
+    assert!(project.run("cfg a.log").stdout.contains("section 3, after Peepholes"));
 }
 
 #[test]

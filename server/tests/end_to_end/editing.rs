@@ -1,6 +1,7 @@
 //! Each feature for reading and writing, once through the protocol.
 
 use serde_json::{Value, json};
+use tower_lsp::lsp_types::Url;
 
 use crate::client::{Client, range};
 use crate::command::{Project, VALID, misspelt};
@@ -226,4 +227,12 @@ fn a_position_past_the_end_or_a_closed_file_gets_an_empty_answer() {
             "{method}"
         );
     }
+}
+
+#[test]
+fn workspace_symbols_leave_out_ignored_files() {
+    let project = Project::new(&[(".gitignore", "b.mir"), ("a.mir", VALID), ("b.mir", VALID)]);
+    let folder = json!({"uri": Url::from_file_path(project.path("")).unwrap(), "name": "tests"});
+    let mut client = Client::start(json!({"capabilities": {}, "workspaceFolders": [folder]}));
+    assert_eq!(client.request("workspace/symbol", json!({"query": ""})).as_array().unwrap().len(), 1);
 }

@@ -93,3 +93,18 @@ fn passes_are_listed_and_a_wrong_one_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_name_with_a_space_ends_in_a_tab_for_patch() {
+    let diff = Project::new(&[("a b.mir", &misspelt())]).run("fix --pass quick-fixes .").stdout;
+    assert!(diff.starts_with("--- ./a b.mir\t\n+++ ./a b.mir\t\n"), "{diff}");
+}
+
+#[test]
+fn each_command_says_what_a_foreign_file_is() {
+    let project = Project::new(&[("a.ll", "define void @f() {\n  ret void\n}\n")]);
+    for command in ["fix --pass renumber", "facts", "cfg"] {
+        let outcome = project.run(&format!("{command} a.ll"));
+        assert!(outcome.status == 2 && outcome.stderr.contains("a.ll: this is plain LLVM IR"), "{command}");
+    }
+}

@@ -134,3 +134,29 @@ fn a_failed_import_names_the_cause_and_keeps_the_old_pack() {
         assert_eq!(std::fs::read(project.path(PACK)).unwrap(), b"old");
     }
 }
+
+#[test]
+fn the_server_leaves_out_only_the_source_of_settings_that_is_wrong() {
+    for (toml, editor, expected) in [
+        ("llvm = 21", json!({"target": {"cpu": "gfx9000"}}), "21"),
+        ("lvm = 21", json!({}), "19"),
+        ("lvm = 21", json!({"llvm": 20}), "20"),
+    ] {
+        let project = Project::new(&[("mir-lsp.toml", toml), (VERSION_FILE, &version_file(19, 1))]);
+        let mut client = Client::start(json!({"capabilities": {}, "initializationOptions": editor}));
+        client.open(Url::from_file_path(project.path("a.mir")).unwrap().as_str(), VALID);
+        let status = client.request("mir-lsp/status", json!({"textDocument": {"uri": client.uri}}));
+        assert!(status["llvm"].as_str().unwrap().starts_with(expected), "{toml}: {status}");
+    }
+}
+
+#[test]
+fn an_extract_is_for_the_release_of_its_checkout() {
+    let dump = "# *** IR Dump After Finalize ISel (finalize-isel) ***:\n# Machine code for function f: IsSSA\n\n\
+        bb.0:\n  $s0 = VADDS $s0, $s1, 14, $noreg\n\n# End machine code for function f.\n";
+    let project = Project::new(&[("a.log", dump), (VERSION_FILE, &version_file(19, 1))]);
+    let extract =
+        |flags| project.run(&format!("dump extract a.log --section 1 --triple armv7 {flags}")).stdout;
+    assert!(extract("--llvm 22").contains("implicit $fpscr"));
+    assert!(extract("").contains("14, $noreg\n"));
+}

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, range};
+use crate::command::{Project, misspelt};
 
 /// Two functions, each with `count` definitions that nothing reads, from line 5 on.
 fn unread(count: usize) -> String {
@@ -57,4 +58,33 @@ fn a_command_previews_a_pass_or_applies_it() {
     assert_eq!(edited_lines(&request["params"]["edit"]), [5, 11]);
     client.send(json!({"jsonrpc": "2.0", "id": request["id"], "result": {"applied": true}}));
     assert_eq!(client.response(id)["error"], Value::Null);
+}
+
+fn preview(text: &str, pass: &str) -> Value {
+    let mut client = Client::with_file(text);
+    let argument = json!({"uri": client.uri, "pass": pass, "show": false});
+    let command = json!({"command": "mir-lsp.previewRewrite", "arguments": [argument]});
+    let id = client.ask("workspace/executeCommand", command);
+    client.response(id)
+}
+
+#[test]
+fn the_editor_runs_each_pass_as_fix_does() {
+    let old = misspelt().replace("body:", "hasEHCatchret: false\nbody:");
+    for (pass, text) in [("upgrade", &old), ("quick-fixes", &misspelt())] {
+        let fixed = Project::new(&[]).run_with_input(&format!("fix --pass {pass} --stdout -"), text).stdout;
+        let after = preview(text, pass)["result"]["functions"][0]["after"].take();
+        assert!(fixed != *text && fixed.ends_with(after.as_str().unwrap()), "{pass}: {after}");
+    }
+    let refusal = |text: &str, pass| preview(text, pass)["error"]["message"].to_string();
+    assert!(refusal(&misspelt(), "known-bits").contains("has errors"));
+    assert!(refusal(crate::dump::DUMP, "renumber").contains("a pass dump is not rewritten"));
+}
+
+#[test]
+fn a_preview_shows_what_changes_outside_the_functions() {
+    let module = "--- |\n  define void @f() {\n  entry:\n    ret void\n  }\n...\n";
+    let text = format!("# RUN: llc -mtriple=riscv32 %s\n{module}---\nname: f\nbody: |\n  bb.0.entry:\n...\n");
+    let diff = preview(&text, "strip-ir")["result"]["diff"].to_string();
+    assert!(diff.contains("-  define void @f()") && diff.contains("-  bb.0.entry:"), "{diff}");
 }

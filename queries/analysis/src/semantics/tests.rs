@@ -1,13 +1,20 @@
 //! Every entry of every table against LLVM's description of its opcode.
 
 use mir_machine::{Context, Function, Target};
-use mir_target::{InstrDesc, InstrFlags, OperandType, Release, Subtarget};
+use mir_target::{Backend, InstrDesc, InstrFlags, OperandType, Release, Subtarget};
 
 use super::backends::GENERIC;
 use super::{Conventions, Fault, Semantics};
 use crate::graph::Graph;
 
-const TRIPLES: [&str; 5] = ["aarch64", "amdgcn", "hexagon", "riscv64", "x86_64"];
+/// For each back end that has a table, the architecture with the widest registers.
+fn triples() -> Vec<&'static str> {
+    let subtarget = |arch| Release::newest().subtarget(arch, "", "").unwrap();
+    let widest =
+        |backend: Backend| backend.archs().max_by_key(|&arch| subtarget(arch).data_layout().pointer_size(0));
+    let has_table = |arch: &&'static str| !std::ptr::eq(Conventions::of(subtarget(arch)).table, &GENERIC);
+    Release::newest().backends().filter_map(widest).filter(has_table).collect()
+}
 
 fn subtargets(triple: &str) -> impl Iterator<Item = Subtarget> {
     Release::MAJORS.into_iter().filter_map(move |major| Release::built_in(major)?.subtarget(triple, "", ""))
@@ -15,9 +22,11 @@ fn subtargets(triple: &str) -> impl Iterator<Item = Subtarget> {
 
 #[test]
 fn each_entry_names_an_opcode_and_all_of_its_operands() {
-    let tables = TRIPLES.map(|triple| (triple, Conventions::of(subtargets(triple).next().unwrap()).table));
+    let tables = triples()
+        .into_iter()
+        .map(|triple| (triple, Conventions::of(subtargets(triple).next().unwrap()).table));
     let mut wrong = Vec::new();
-    for (triple, table) in tables.into_iter().chain([("aarch64", &GENERIC)]) {
+    for (triple, table) in tables.chain([("aarch64", &GENERIC)]) {
         for (name, entry) in table.entries() {
             let fits = |subtarget: Subtarget| match subtarget
                 .opcode(name)
@@ -39,7 +48,7 @@ fn each_entry_names_an_opcode_and_all_of_its_operands() {
 #[test]
 fn the_widths_in_each_entry_agree_with_the_register_classes() {
     let mut wrong = Vec::new();
-    for triple in TRIPLES {
+    for triple in triples() {
         let subtarget = Release::newest().subtarget(triple, "", "").unwrap();
         for (name, _) in Conventions::of(subtarget).table.entries() {
             let Some(line) =

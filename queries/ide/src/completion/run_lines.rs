@@ -100,7 +100,7 @@ pub(super) fn complete<'t>(snapshot: &Snapshot, document: &'t Document, offset: 
             }
         }
         "run-pass" | "passes" | "start-before" | "start-after" | "stop-before" | "stop-after" => {
-            for pass in backend.into_iter().flat_map(Backend::passes).chain(release.passes()) {
+            for pass in release.passes(backend) {
                 offers.add(&pass.name, CompletionKind::Value, &pass.title);
             }
             if option.ends_with("run-pass") {

@@ -46,7 +46,7 @@ impl Dump {
         text += &body::write(&function, &mut notes);
         text += "...\n";
 
-        let settings = Settings { llvm: settings.llvm.clone(), ..Settings::default() };
+        let settings = settings.release_only();
         let errors = |text: &str| {
             let findings = batch::check(text, &settings).into_iter();
             findings.filter(|finding| finding.severity == Severity::Error).map(|finding| finding.diagnostic)

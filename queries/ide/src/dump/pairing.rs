@@ -8,7 +8,7 @@ use std::hash::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EventKind;
-use super::history::{Code, Line};
+use super::code::{Code, Line};
 
 /// Whether the instructions must be in the same block, and what they have in common; none if one cannot.
 type Likeness = (bool, for<'a> fn(&'a Code, &'a Line) -> Option<[&'a str; 2]>);

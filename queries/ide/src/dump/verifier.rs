@@ -5,7 +5,7 @@ use mir_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use super::Dump;
-use super::history::Code;
+use super::code::Code;
 use crate::codes::BAD_MACHINE_CODE;
 
 impl Dump {

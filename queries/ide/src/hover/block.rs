@@ -5,7 +5,7 @@ use mir_syntax::Span;
 use mir_target::LaneMask;
 
 use super::list;
-use crate::{Located, Markdown};
+use crate::{Located, Markdown, probabilities};
 
 pub(super) fn describe(at: &Located, offset: u32, out: &mut Markdown) -> Option<Span> {
     let function = &at.function;
@@ -42,14 +42,9 @@ pub(super) fn describe(at: &Located, offset: u32, out: &mut Markdown) -> Option<
     Some(occurrence.span)
 }
 
-/// llc scales the weights so that they add up to one, and counts those that are left out as 0.
 fn successors(block: Block<'_>) -> impl Iterator<Item = String> {
-    let written = &block.syntax().successors;
-    let weight = |position: usize| written.get(position).and_then(|it| it.probability).map_or(0.0, f64::from);
-    let total: f64 = (0..written.len()).map(weight).sum();
-    let is_weighted = total > 0.0 && written.len() > 1 && written.len() == block.successors().len();
-    block.successors().enumerate().map(move |(position, successor)| match is_weighted {
-        true => format!("%{} ({:.1}%)", successor.name(), 100.0 * weight(position) / total),
-        false => format!("%{}", successor.name()),
+    probabilities::successors(block).into_iter().map(move |(id, probability)| {
+        let probability = probability.map(|it| format!(" ({it})")).unwrap_or_default();
+        format!("%{}{probability}", block.function.block(id).name())
     })
 }

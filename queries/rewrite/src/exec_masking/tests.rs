@@ -270,7 +270,12 @@ fn what_live_intervals_split_is_no_miscompile() {
 #[test]
 fn an_instruction_with_a_symbol_is_not_erased() {
     let body = "$sgpr0 = S_MOV_B32 0, post-instr-symbol <mcsymbol .Lhere>\nS_ENDPGM 0";
-    crate::tests::check(&super::PASS, "amdgcn gfx900", body, expect![[r#"
+    crate::tests::check(
+        &super::PASS,
+        "amdgcn gfx900",
+        body,
+        expect![[r#"
         not run: it would erase an instruction that has a symbol
-    "#]]);
+    "#]],
+    );
 }

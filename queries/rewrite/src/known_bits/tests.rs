@@ -253,9 +253,13 @@ fn an_instruction_stays_if_a_live_in_or_a_symbol_needs_it() {
         %3:gr32 = SUB32ri %0, 1, implicit-def $eflags
         bb.1:
         liveins: $eflags";
-    check("x86_64", body, expect![[r#"
+    check(
+        "x86_64",
+        body,
+        expect![[r#"
         would make `%2` a constant: it is always 6
         - %2:gr32 = ADD32ri %0, 2, implicit-def dead $eflags
         + %2:gr32 = MOV32ri 6
-    "#]]);
+    "#]],
+    );
 }

@@ -10,15 +10,9 @@ use super::{Dump, Notes};
 const UNREGISTERED: [&str; 1] = ["regallocscoringpass"];
 
 pub(super) fn write(target: &Target, pass: &str) -> String {
-    let options = [
-        ("mtriple", &*target.triple),
-        ("mcpu", &target.cpu),
-        ("mattr", &target.features),
-        ("run-pass", pass),
-    ];
     // These come from the dump's text, and lit hands the line to a shell.
     let is_plain = |character: &char| character.is_ascii_alphanumeric() || "-_.,+".contains(*character);
-    let options = options.iter().filter(|(_, value)| !value.is_empty());
+    let options = target.choosing_options().chain([("run-pass", pass)]);
     let options = options
         .map(|(name, value)| format!(" -{name}={}", value.chars().filter(is_plain).collect::<String>()));
     format!("# RUN: llc{} -o - %s\n", options.collect::<String>())
@@ -44,7 +38,7 @@ impl Dump {
 fn name_of(banner: &Banner, backend: Backend) -> Option<&str> {
     // The new pass manager prints a class, such as `MachineCSEPass` for `machine-cse`.
     let class = banner.title.strip_suffix("Pass").unwrap_or(&banner.title);
-    let mut known = backend.passes().iter().chain(backend.release().passes());
+    let mut known = backend.release().passes(Some(backend));
     banner.id.as_deref().or_else(|| {
         let pass = known
             .find(|it| *it.title == *banner.title || it.name.replace('-', "").eq_ignore_ascii_case(class));

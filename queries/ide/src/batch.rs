@@ -84,6 +84,11 @@ impl<'a> File<'a> {
         dump.section_at(offset).map(|section| (section + 1, dump.heading(section)))
     }
 
+    /// The same in words: "section 3, after ...".
+    pub(crate) fn section_name(&self, offset: u32) -> Option<String> {
+        self.section_at(offset).map(|(number, heading)| format!("section {number}, {heading}"))
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
         let parts = self.parts();
         findings::foreign(&parts, self.settings).unwrap_or_else(|| {

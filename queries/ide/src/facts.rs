@@ -124,8 +124,7 @@ pub fn listing(file: &File, name: Option<&str>) -> PerFunction<String> {
         let noted = lines.iter().filter(|(_, notes): &&(_, String)| !notes.is_empty());
         let column =
             noted.map(|(code, _)| code.chars().count()).filter(|&it| it <= WIDEST_CODE).max().unwrap_or(0);
-        let section =
-            file.section_at(start).map(|(number, heading)| format!(", section {number}, {heading}"));
+        let section = file.section_name(start).map(|name| format!(", {name}"));
         lines.iter().fold(
             format!("{}{}:\n", function.name, section.unwrap_or_default()),
             |text, (code, notes)| {

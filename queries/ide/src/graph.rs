@@ -88,7 +88,7 @@ impl batch::File<'_> {
             let is_wanted = name.is_none_or(|name| name == analysis.function.name);
             is_wanted.then(|| {
                 let mut graph = Graph::new(&analysis.function, analysis.values(&|| {}), start, all, detail);
-                graph.notes.splice(..0, self.section_at(start).map(|(_, heading)| heading));
+                graph.notes.splice(..0, self.section_name(start));
                 graph
             })
         });

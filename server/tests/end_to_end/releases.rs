@@ -156,7 +156,7 @@ fn an_extract_is_for_the_release_of_its_checkout() {
         bb.0:\n  $s0 = VADDS $s0, $s1, 14, $noreg\n\n# End machine code for function f.\n";
     let project = Project::new(&[("a.log", dump), (VERSION_FILE, &version_file(19, 1))]);
     let extract =
-        |flags| project.run(&format!("dump extract a.log --section 1 --triple armv7 {flags}")).stdout;
-    assert!(extract("--llvm 22").contains("implicit $fpscr"));
+        |flags| project.run(&format!("dump extract a.log --section 1 --triple armv7{flags}")).stdout;
+    assert!(extract(" --llvm 22").contains("implicit $fpscr"));
     assert!(extract("").contains("14, $noreg\n"));
 }

@@ -1,5 +1,7 @@
 //! Every entry of every table against LLVM's description of its opcode.
 
+use std::cmp::Reverse;
+
 use mir_machine::{Context, Function, Target};
 use mir_target::{Backend, InstrDesc, InstrFlags, OperandType, Release, Subtarget};
 
@@ -10,8 +12,11 @@ use crate::graph::Graph;
 /// For each back end that has a table, the architecture with the widest registers.
 fn triples() -> Vec<&'static str> {
     let subtarget = |arch| Release::newest().subtarget(arch, "", "").unwrap();
-    let widest =
-        |backend: Backend| backend.archs().max_by_key(|&arch| subtarget(arch).data_layout().pointer_size(0));
+    let widest = |backend: Backend| {
+        backend
+            .archs()
+            .min_by_key(|&arch| (Reverse(subtarget(arch).data_layout().pointer_size(0)), arch.len()))
+    };
     let has_table = |arch: &&'static str| !std::ptr::eq(Conventions::of(subtarget(arch)).table, &GENERIC);
     Release::newest().backends().filter_map(widest).filter(has_table).collect()
 }

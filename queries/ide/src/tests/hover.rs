@@ -174,11 +174,11 @@ fn blocks() {
     check(
         &with_cursor(SAMPLE, "b¦b.0.entry"),
         expect![[r#"
-        `bb.0.entry` · [line 46](a.mir#L46) · 7 instructions · entry
+            `bb.0.entry` · [line 46](a.mir#L46) · 7 instructions · entry
 
-        Successors: `%bb.5 (75.0%)`, `%bb.2 (25.0%)`
+            Successors: `%bb.5 (75%)`, `%bb.2 (25%)`
 
-        Live-ins: `$edi`, `$rsi`"#]],
+            Live-ins: `$edi`, `$rsi`"#]],
     );
     check(
         &with_cursor(SAMPLE, "JMP_1 %b¦b.5"),

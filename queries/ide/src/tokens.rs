@@ -96,7 +96,7 @@ fn operand_tokens(operand: Operand, tokens: &mut Vec<Token>) {
             tokens.push(Token::new(register.subregister, TokenKind::TargetName));
             tokens.push(Token::new(register.class, TokenKind::Class));
         }
-        OperandKind::Immediate(_) if !operand.syntax().has_target_flags => {
+        OperandKind::Immediate(_) if !operand.has_target_flags() => {
             tokens.push(Token::new(operand.span(), TokenKind::Number));
         }
         OperandKind::TypedImmediate { value, .. } | OperandKind::FloatImmediate { value, .. } => {

@@ -420,6 +420,10 @@ impl<'f> Operand<'f> {
         TextEdit::insert(later.unwrap_or(self.name_span().start), format!("{keyword} "))
     }
 
+    pub fn has_target_flags(self) -> bool {
+        self.text().starts_with("target-flags")
+    }
+
     /// A plain immediate. LLVM holds `%subreg.sub0` as one too.
     #[inline]
     pub fn immediate(self) -> Option<i64> {

@@ -12,6 +12,7 @@ mod memory;
 mod metadata;
 mod operand;
 mod parser;
+mod shares;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -29,17 +30,21 @@ use crate::{Diagnostic, Ids, Span, index_type};
 
 /// Reads the body that lies at `span` of `text`.
 pub fn parse(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
+    shares::parse(text, span, diagnostics).unwrap_or_else(|| parse_in_one(text, span, diagnostics))
+}
+
+fn parse_in_one(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
     let mut parser = Parser::new(text, span, Dialect::File, diagnostics);
     parser.body.reserve(span.len());
     parser.lines();
-    parser.meet_lexical_forms();
-    parser.body
+    parser.finish()
 }
 
 /// Reads a body as a pass prints it.
 pub(crate) fn parse_dump(text: &str, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Body {
     let mut parser = Parser::new(text, span, Dialect::Dump, diagnostics);
     parser.lines();
+    parser.close_block();
     // A dump lists every successor, so none is to be guessed.
     for block in &mut parser.body.blocks {
         block.successor_list.get_or_insert(Span::at(block.header_end));
@@ -87,12 +92,19 @@ pub struct Body {
 }
 
 impl Body {
+    fn meet(&mut self, form: Form, span: Span) {
+        if self.forms.iter().all(|&(known, _)| known != form) {
+            self.forms.push((form, span));
+        }
+    }
+
     /// Makes room for what a text of this length usually holds, since growing would copy it all.
     fn reserve(&mut self, bytes: usize) {
         let bytes = bytes.min(16 << 20);
         self.instructions.reserve(bytes / 40);
         self.operands.reserve(bytes / 14);
         self.references.reserve(bytes / 80);
+        self.memory_operands.reserve(bytes / 256);
     }
 }
 
@@ -161,7 +173,6 @@ pub struct Operand {
     /// With its flags, class, type and offset.
     pub span: Span,
     pub kind: OperandKind,
-    pub has_target_flags: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -46,6 +46,11 @@ impl<I: Idx> Ids<I> {
         (position < self.len()).then(|| I::from_usize(self.start.index() + position))
     }
 
+    pub fn shift(&mut self, by: usize) {
+        (self.start, self.end) =
+            (I::from_usize(self.start.index() + by), I::from_usize(self.end.index() + by));
+    }
+
     pub fn range(self) -> Range<I> {
         self.start..self.end
     }

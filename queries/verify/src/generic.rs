@@ -54,12 +54,13 @@ pub(crate) fn check(instruction: Instruction, desc: InstrDesc, rules: &dyn Targe
 fn check_type_indices(instruction: Instruction, desc: InstrDesc) -> Verdict {
     let mut firsts = [None::<Typed>; 6];
     for (operand, info) in instruction.operands().zip(desc.operands()) {
-        let (name, opcode) = (operand.name(), instruction.name());
         ensure!(
             operand.physical_register().is_none(),
             OPERAND_KIND,
             operand,
-            "`{opcode}` cannot name `{name}`; COPY it first"
+            "`{}` cannot name `{}`; COPY it first",
+            instruction.name(),
+            operand.name()
         );
         let OperandType::GenericType(index) = info.operand_type() else { continue };
         let this = typed(operand)?;

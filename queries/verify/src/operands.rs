@@ -13,10 +13,11 @@ use crate::verdict::{Verdict, without_flag};
 
 pub(crate) fn check(instruction: Instruction, desc: InstrDesc, rules: &dyn TargetRules) -> Verdict {
     check_count(instruction, desc)?;
+    let (mut infos, def_count) = (desc.operands(), def_count(instruction, desc));
     for (position, operand) in instruction.operands().enumerate() {
-        let info = desc.operand(position);
+        let info = infos.next();
         if let Some(info) = info {
-            check_kind(operand, position, desc, info, rules)?;
+            check_kind(operand, position, position < def_count, desc, info, rules)?;
         }
         if !operand.is_register() {
             continue;
@@ -115,12 +116,12 @@ fn signature(instruction: Instruction, desc: InstrDesc) -> String {
 fn check_kind(
     operand: Operand,
     position: usize,
+    is_result: bool,
     desc: InstrDesc,
     info: OperandInfo,
     rules: &dyn TargetRules,
 ) -> Verdict {
-    let instruction = operand.instruction();
-    let fault = if position < def_count(instruction, desc) {
+    let fault = if is_result {
         (!(operand.is_def() || operand.is_register() && info.is_optional_def()))
             .then_some("a register that it defines")
     } else if desc.is(InstrFlags::VARIADIC) && position + 1 == desc.operand_count() {
@@ -130,7 +131,7 @@ fn check_kind(
     } else if operand.is_register() {
         match info.operand_type() {
             OperandType::Immediate => Some("an immediate, not a register"),
-            OperandType::PcRelative if !rules.allows_pc_relative_register(instruction) => {
+            OperandType::PcRelative if !rules.allows_pc_relative_register(operand.instruction()) => {
                 Some("a block or a symbol")
             }
             _ => None,
@@ -141,13 +142,13 @@ fn check_kind(
         .then_some("a register")
     };
     let Some(wanted) = fault else { return Ok(()) };
-    let (name, signature) = (instruction.name(), signature(instruction, desc));
+    let (name, signature) = (desc.name(), signature(operand.instruction(), desc));
     Err(finding!(OPERAND_KIND, operand, "operand {position} of `{name}` must be {wanted}: `{signature}`"))
 }
 
 fn check_tie(operand: Operand, desc: InstrDesc, info: Option<OperandInfo>) -> Verdict {
     let Some(def) = operand.tied().filter(|_| operand.is_use()) else { return Ok(()) };
-    let name = desc.name();
+    let name = operand.instruction().name();
     let Some(info) = info else {
         let may_be_tied = operand.is_implicit() || def.position() >= desc.def_count();
         ensure!(
@@ -280,7 +281,7 @@ fn check_class(operand: Operand, class: RegClass, wanted: Option<RegClass>) -> V
 }
 
 fn check_generic_register(operand: Operand, register: VirtualId, wanted: Option<RegClass>) -> Verdict {
-    let (function, instruction, name) = (operand.function, operand.instruction(), operand.name());
+    let (function, instruction, name) = (operand.function, operand.instruction(), || operand.name());
     let (subtarget, declared) = (function.subtarget, &function.virtuals[register]);
     if operand.is_undef() {
         let diagnostic =
@@ -295,13 +296,15 @@ fn check_generic_register(operand: Operand, register: VirtualId, wanted: Option<
             !is_selected,
             SELECTION_STAGE,
             operand,
-            "the function is `selected`, so `{name}` needs a class"
+            "the function is `selected`, so `{}` needs a class",
+            name()
         );
         ensure!(
             declared.ty.is_some() || declared.in_broken_instruction,
             GENERIC_TYPE,
             operand,
-            "`{name}` has no type"
+            "`{}` has no type",
+            name()
         );
         if let (Constraint::Bank(bank), Some(ty)) = (declared.constraint, declared.ty) {
             let fits = ty.is_scalable() || function.type_size(ty) <= u64::from(subtarget.bank_size(bank));
@@ -318,7 +321,8 @@ fn check_generic_register(operand: Operand, register: VirtualId, wanted: Option<
                 !has_banks,
                 SELECTION_STAGE,
                 operand,
-                "the function is `regBankSelected`, so `{name}` needs a bank"
+                "the function is `regBankSelected`, so `{}` needs a bank",
+                name()
             );
         }
     }
@@ -326,14 +330,16 @@ fn check_generic_register(operand: Operand, register: VirtualId, wanted: Option<
         operand.subregister().is_none(),
         INVALID_SUBREGISTER,
         operand,
-        "`{name}` is generic, so it has no subregisters"
+        "`{}` is generic, so it has no subregisters",
+        name()
     );
     if let Some(wanted) = wanted.filter(|_| !generic::is_generic(instruction)) {
         let (opcode, class) = (instruction.name(), subtarget.class_name(wanted));
         return Err(finding!(
             OPERAND_CLASS,
             operand,
-            "`{opcode}` needs a `{class}` here, but `{name}` has no class"
+            "`{opcode}` needs a `{class}` here, but `{}` has no class",
+            name()
         ));
     }
     Ok(())

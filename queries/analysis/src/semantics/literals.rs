@@ -26,7 +26,7 @@ impl Semantics<'_> {
     pub(super) fn literal(&self, graph: &mut Graph, operand: Operand) -> Value {
         let text = &self.function.text;
         let value = match *operand.kind() {
-            _ if operand.syntax().has_target_flags => None,
+            _ if operand.has_target_flags() => None,
             OperandKind::TypedImmediate { width, value } => {
                 integer(graph, &text[value], width).map(Value::Bits)
             }

@@ -12,7 +12,7 @@ impl Parser<'_> {
         loop {
             let start = self.token.span.start;
             match self.token.kind {
-                Kind::End => return self.close_block(),
+                Kind::End => return,
                 Kind::Newline => {
                     self.bump();
                     continue;
@@ -55,7 +55,7 @@ impl Parser<'_> {
         }
     }
 
-    fn is_before_instructions(&mut self) -> bool {
+    pub(super) fn is_before_instructions(&mut self) -> bool {
         self.body.instructions.next_idx() == self.block().instructions.start
     }
 
@@ -83,11 +83,11 @@ impl Parser<'_> {
         }
     }
 
-    fn block(&mut self) -> &mut Block {
+    pub(super) fn block(&mut self) -> &mut Block {
         self.body.blocks.last_mut().expect("a block is opened before its first line")
     }
 
-    fn open_block(&mut self, label: Span) {
+    pub(super) fn open_block(&mut self, label: Span) {
         self.close_block();
         self.body.blocks.push(Block {
             span: label,
@@ -106,7 +106,7 @@ impl Parser<'_> {
         });
     }
 
-    fn close_block(&mut self) {
+    pub(super) fn close_block(&mut self) {
         if let Some(brace) = self.open_bundle.take() {
             self.note(Diagnostic::new(&SYNTAX, brace, "this bundle has no closing `}`"));
             self.block().broken = true;

@@ -46,7 +46,7 @@ impl Parser<'_> {
             }
             _ => return Ok(false),
         };
-        self.body.operands.push(Operand { span: self.since(start), kind, has_target_flags: false });
+        self.body.operands.push(Operand { span: self.since(start), kind });
         Ok(true)
     }
 
@@ -59,7 +59,7 @@ impl Parser<'_> {
             flags |= ASSEMBLY_FLAGS.iter().position(|known| *known == flag).map_or(0, |bit| 1 << bit);
         }
         let kind = OperandKind::Immediate(flags);
-        self.body.operands.push(Operand { span: self.since(start), kind, has_target_flags: false });
+        self.body.operands.push(Operand { span: self.since(start), kind });
     }
 
     /// A flag word also counts the operands of its group, which a dump leaves to be seen.

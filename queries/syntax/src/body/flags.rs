@@ -13,6 +13,7 @@ macro_rules! keyword_flags {
             /// Each flag with its keyword, in the order that llc prints them.
             pub const KEYWORDS: &[($set, &str)] = &[$(($set::$flag, $keyword)),*];
 
+            #[inline]
             pub(super) fn of_keyword(word: &str) -> Option<$set> {
                 match word {
                     $($keyword => Some($set::$flag),)*

@@ -38,11 +38,7 @@ impl Parser<'_> {
         };
         let span = self.since(start);
         self.meet(Form::SymbolicInlineAsm, span);
-        self.body.operands.push(Operand {
-            span,
-            kind: OperandKind::Immediate(value),
-            has_target_flags: false,
-        });
+        self.body.operands.push(Operand { span, kind: OperandKind::Immediate(value) });
         Ok(())
     }
 

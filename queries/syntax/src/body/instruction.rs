@@ -126,7 +126,7 @@ impl Parser<'_> {
             ) if kinds(2).is_none_or(|kind| matches!(kind, OperandKind::Register(_))) => {
                 self.meet(Form::ShortSubregToReg, instruction.opcode);
                 let span = Span::at(instruction.opcode.end);
-                let operand = Operand { span, kind: OperandKind::Immediate(0), has_target_flags: false };
+                let operand = Operand { span, kind: OperandKind::Immediate(0) };
                 self.body.operands.insert(second, operand);
             }
             _ => {}
@@ -189,7 +189,7 @@ impl Parser<'_> {
             if matches!(self.token.kind, Kind::VirtualRegister | Kind::PhysicalRegister) {
                 let name = self.token.span;
                 let kind = OperandKind::Register(RegisterOperand::bare(name, std::mem::take(&mut flags)));
-                self.body.operands.push(Operand { span: name, kind, has_target_flags: false });
+                self.body.operands.push(Operand { span: name, kind });
             } else if self.at(b'=') {
                 for operand in &mut self.body.operands[may_be_defs..] {
                     if let OperandKind::Register(register) = &mut operand.kind {

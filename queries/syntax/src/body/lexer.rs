@@ -1,6 +1,6 @@
 //! The tokens of a body.
 
-use memchr::{memchr2, memmem};
+use memchr::{memchr2, memchr3, memmem};
 
 use super::{ReferenceKind, RegisterFlags};
 use crate::Span;
@@ -40,13 +40,15 @@ pub(super) enum Fault {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
+pub(super) struct Token<'a> {
     pub kind: Kind,
     pub span: Span,
     /// The digits of a numbered reference.
     pub number: Span,
     /// A reference's name, without sigil or quotes.
     pub name: Span,
+    /// Empty unless it is a [`Kind::Word`].
+    pub word: &'a str,
     /// What a word means before a register. The parser asks this of most words more than once.
     pub register_flag: Option<RegisterFlags>,
 }
@@ -64,7 +66,7 @@ pub(super) struct Lexer<'a> {
     bytes: &'a [u8],
     position: usize,
     /// Spares a search to the end of the body for each further `/*`.
-    no_comment_closes: bool,
+    pub no_comment_closes: bool,
     /// The first of each; see [`crate::releases::Form`].
     pub blank_after_comment: Option<Span>,
     pub quoted_block_name: Option<Span>,
@@ -119,57 +121,86 @@ impl<'a> Lexer<'a> {
     }
 
     /// Overwrites `token` with the next one.
-    pub fn advance(&mut self, token: &mut Token) {
+    #[inline(never)]
+    pub fn advance(&mut self, token: &mut Token<'a>) {
         self.skip_blanks();
-        if self.peek(0) == b';' {
-            self.skip_line_comment();
-        } else if self.peek(0) == b'/' && self.peek(1) == b'*' {
-            self.skip_block_comment();
-        }
-        let start = self.position;
-        (token.number, token.name, token.register_flag) = Default::default();
-        token.kind = self.kind(token);
-        token.span = Span::new(start, self.position);
+        if matches!(self.peek(0), b';' | b'/') { self.after_comment(token) } else { self.take(token) }
     }
 
-    fn kind(&mut self, token: &mut Token) -> Kind {
+    #[inline(never)]
+    fn after_comment(&mut self, token: &mut Token<'a>) {
+        if self.peek(0) == b';' {
+            self.skip_line_comment();
+        } else if self.peek(1) == b'*' {
+            self.skip_block_comment();
+        }
+        self.take(token);
+    }
+
+    /// Most tokens are read here without a call, which would make each of them save registers.
+    #[inline(always)]
+    fn take(&mut self, token: &mut Token<'a>) {
         let start = self.position;
-        let Some(&first) = self.bytes.get(start) else { return Kind::End };
-        match first {
-            b'b' if self.eat("bb.") => self.block(Kind::Label, token),
-            b'a'..=b'z' => {
-                token.register_flag = match &self.text[self.run(IN_WORD)] {
-                    "implicit-def" => Some(RegisterFlags::IMPLICIT | RegisterFlags::DEF),
-                    word => RegisterFlags::of_keyword(word),
-                };
-                Kind::Word
-            }
-            b'A'..=b'Z' | b'_' => {
-                self.run(IN_WORD);
-                Kind::Word
-            }
-            b'%' => self.percent(token),
-            b'$' => {
+        (token.number, token.name, token.word, token.register_flag) = Default::default();
+        token.kind = match self.bytes.get(start) {
+            Some(&first @ (b',' | b'=' | b'(' | b')')) => self.single(Kind::Punctuation(first)),
+            Some(b':') if self.peek(1) != b':' => self.single(Kind::Punctuation(b':')),
+            Some(b'\n' | b'\r') => self.single(Kind::Newline),
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => return self.word(token),
+            Some(b'$') => {
                 self.position += 1;
                 token.name = self.run(IN_REGISTER);
                 Kind::PhysicalRegister
             }
+            Some(b'%') if self.peek(1).is_ascii_digit() => {
+                self.position += 1;
+                token.number = self.digits();
+                Kind::VirtualRegister
+            }
+            _ => return self.take_other(token),
+        };
+        token.span = Span::new(start, self.position);
+    }
+
+    #[inline(never)]
+    fn word(&mut self, token: &mut Token<'a>) {
+        if self.peek(0) == b'b' && self.peek(1) == b'b' && self.peek(2) == b'.' {
+            return self.take_other(token);
+        }
+        (token.kind, token.span) = (Kind::Word, self.run(IN_WORD));
+        token.word = &self.text[token.span];
+        token.register_flag = match token.word {
+            "implicit-def" => Some(RegisterFlags::IMPLICIT | RegisterFlags::DEF),
+            word => RegisterFlags::of_keyword(word),
+        };
+    }
+
+    #[inline(never)]
+    fn take_other(&mut self, token: &mut Token<'a>) {
+        let start = self.position;
+        token.kind = self.other_kind(token);
+        token.span = Span::new(start, self.position);
+    }
+
+    fn single(&mut self, kind: Kind) -> Kind {
+        self.position += 1;
+        kind
+    }
+
+    fn other_kind(&mut self, token: &mut Token<'a>) -> Kind {
+        let Some(&first) = self.bytes.get(self.position) else { return Kind::End };
+        match first {
+            b'b' if self.eat("bb.") => self.block(Kind::Label, token),
+            b'%' => self.percent(token),
             b'0'..=b'9' => self.numeral(),
             b'-' if self.peek(1).is_ascii_digit() => self.numeral(),
-            b'\n' | b'\r' => {
-                self.position += 1;
-                Kind::Newline
-            }
             b':' if self.eat("::") => Kind::DoubleColon,
             b'<' if self.eat("<mcsymbol ") => match self.name(Kind::McSymbol, token) {
                 Kind::McSymbol if !self.eat(">") => Kind::Bad(Fault::UnclosedSymbol),
                 kind => kind,
             },
             b'<' | b'[' | b'!' if self.aside() => Kind::Aside,
-            b',' | b'.' | b'=' | b':' | b'(' | b')' | b'{' | b'}' | b'+' | b'-' | b'<' | b'>' => {
-                self.position += 1;
-                Kind::Punctuation(first)
-            }
+            b'.' | b'{' | b'}' | b'+' | b'-' | b'<' | b'>' => self.single(Kind::Punctuation(first)),
             b'@' => {
                 self.position += 1;
                 self.number_or_name(Kind::Reference(ReferenceKind::Global), token)
@@ -193,13 +224,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn percent(&mut self, token: &mut Token) -> Kind {
+    fn percent(&mut self, token: &mut Token<'a>) -> Kind {
         let start = self.position;
-        if self.peek(1).is_ascii_digit() {
-            self.position += 1;
-            token.number = self.digits();
-            return Kind::VirtualRegister;
-        }
         if self.eat("%bb.") {
             return self.block(Kind::Reference(ReferenceKind::Block), token);
         }
@@ -223,7 +249,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// A number and an optional `.name`, as blocks and stack objects have them.
-    fn block(&mut self, kind: Kind, token: &mut Token) -> Kind {
+    fn block(&mut self, kind: Kind, token: &mut Token<'a>) -> Kind {
         token.number = self.digits();
         if token.number.is_empty() {
             self.run(IN_WORD);
@@ -240,7 +266,7 @@ impl<'a> Lexer<'a> {
         kind
     }
 
-    fn exclamation(&mut self, token: &mut Token) -> Kind {
+    fn exclamation(&mut self, token: &mut Token<'a>) -> Kind {
         self.position += 1;
         token.number = self.digits();
         if !token.number.is_empty() {
@@ -276,12 +302,12 @@ impl<'a> Lexer<'a> {
         Kind::Float
     }
 
-    fn number_or_name(&mut self, kind: Kind, token: &mut Token) -> Kind {
+    fn number_or_name(&mut self, kind: Kind, token: &mut Token<'a>) -> Kind {
         token.number = self.digits();
         if token.number.is_empty() { self.name(kind, token) } else { kind }
     }
 
-    fn name(&mut self, kind: Kind, token: &mut Token) -> Kind {
+    fn name(&mut self, kind: Kind, token: &mut Token<'a>) -> Kind {
         if self.peek(0) == b'"' {
             return self.quoted(kind, token);
         }
@@ -311,10 +337,12 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    fn quoted(&mut self, kind: Kind, token: &mut Token) -> Kind {
+    fn quoted(&mut self, kind: Kind, token: &mut Token<'a>) -> Kind {
         let quote = self.peek(0);
         self.position += 1;
-        token.name = self.take_while(|byte| byte != quote && byte != b'\n' && byte != b'\r');
+        let (start, rest) = (self.position, &self.bytes[self.position..]);
+        self.position += memchr3(quote, b'\n', b'\r', rest).unwrap_or(rest.len());
+        token.name = Span::new(start, self.position);
         if self.peek(0) != quote {
             return Kind::Bad(Fault::UnclosedQuote);
         }
@@ -360,15 +388,18 @@ impl<'a> Lexer<'a> {
         self.take_while(|byte| byte.is_ascii_digit())
     }
 
+    #[inline(always)]
     fn run(&mut self, class: u8) -> Span {
         self.take_while(|byte| CLASSES[byte as usize] & class != 0)
     }
 
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> Span {
-        let start = self.position;
-        let rest = &self.bytes[start..];
-        self.position += rest.iter().position(|&byte| !wanted(byte)).unwrap_or(rest.len());
-        Span::new(start, self.position)
+        let (start, mut end) = (self.position, self.position);
+        while self.bytes.get(end).is_some_and(|&byte| wanted(byte)) {
+            end += 1;
+        }
+        self.position = end;
+        Span::new(start, end)
     }
 
     fn eat(&mut self, prefix: &str) -> bool {

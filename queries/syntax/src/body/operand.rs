@@ -80,8 +80,7 @@ impl Parser<'_> {
             return self.register_operand(RegisterFlags::empty());
         }
         let start = self.token.span.start;
-        let has_target_flags = self.eat_word("target-flags");
-        if has_target_flags {
+        if self.eat_word("target-flags") {
             self.parenthesized(|parser| {
                 parser.list(|parser| {
                     parser.expect_reference(Kind::Word, ReferenceKind::TargetFlag, "a target flag").map(drop)
@@ -92,7 +91,7 @@ impl Parser<'_> {
             }
         }
         let kind = self.other_operand()?;
-        self.body.operands.push(Operand { span: self.since(start), kind, has_target_flags });
+        self.body.operands.push(Operand { span: self.since(start), kind });
         Ok(())
     }
 
@@ -133,7 +132,7 @@ impl Parser<'_> {
         let mut register = RegisterOperand::bare(self.bump(), flags);
         let suffixes = self.register_suffixes(&mut register, is_virtual);
         let kind = OperandKind::Register(register);
-        self.body.operands.push(Operand { span: self.since(start), kind, has_target_flags: false });
+        self.body.operands.push(Operand { span: self.since(start), kind });
         suffixes
     }
 

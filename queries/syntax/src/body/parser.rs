@@ -16,19 +16,20 @@ pub(super) type Parsed<T = ()> = Result<T, Reported>;
 pub(super) struct Parser<'a> {
     pub text: &'a str,
     pub body: Body,
-    pub token: Token,
+    pub token: Token<'a>,
     /// Where the token before this one ends.
     pub previous_end: u32,
     /// The `{` of the bundle that is open.
     pub open_bundle: Option<Span>,
-    lexer: Lexer<'a>,
+    pub lexer: Lexer<'a>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, span: Span, dialect: Dialect, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
         let start = Span::at(span.start);
-        let token = Token { kind: Kind::End, span: start, number: start, name: start, register_flag: None };
+        let token =
+            Token { kind: Kind::End, span: start, number: start, name: start, word: "", register_flag: None };
         let lexer = Lexer::new(text, span, dialect);
         let mut parser = Parser {
             text,
@@ -72,7 +73,7 @@ impl<'a> Parser<'a> {
 
     /// The current token if it is a word, or else nothing.
     pub fn word(&self) -> &'a str {
-        if self.token.kind == Kind::Word { self.spelling() } else { "" }
+        self.token.word
     }
 
     /// From `start` to the end of the last token taken.
@@ -263,17 +264,18 @@ impl<'a> Parser<'a> {
 
     /// Notes syntax that only some releases read.
     pub fn meet(&mut self, form: Form, span: Span) {
-        if self.body.forms.iter().all(|&(known, _)| known != form) {
-            self.body.forms.push((form, span));
-        }
+        self.body.meet(form, span);
     }
 
-    pub fn meet_lexical_forms(&mut self) {
+    /// The body, once its `lines` have been read.
+    pub fn finish(mut self) -> Body {
+        self.close_block();
         let forms = [
             (Form::BlankAfterComment, self.lexer.blank_after_comment),
             (Form::QuotedBlockName, self.lexer.quoted_block_name),
         ];
         self.body.forms.extend(forms.into_iter().filter_map(|(form, span)| Some((form, span?))));
+        self.body
     }
 
     pub fn skip_line(&mut self) {

@@ -99,5 +99,39 @@ fn implicit_operands_come_last() {
 
 #[test]
 fn hot_types_stay_small() {
-    assert_eq!((size_of::<Operand>(), size_of::<Instruction>()), (56, 64));
+    assert_eq!((size_of::<Operand>(), size_of::<Instruction>()), (48, 64));
+}
+
+#[test]
+fn shares_give_what_one_piece_gives_wherever_they_are_cut() {
+    let block = "bb.1.loop (align 4):
+        successors: %bb.1(0x1), %bb.2
+        liveins: $r0, $r1:0x3
+        %0:_(s32) = samesign G_LOAD %1(p0), debug-location !3 :: (load (s32) from %ir.p, !range !4)
+        BL @f + 4, CustomRegMask($r4,$r5), implicit-def $r0, 7
+        BUNDLE implicit $r0 {
+          NOP
+        }
+        ; a comment
+        %2 = ADD %0 %0
+        NOP /* of two
+        lines */
+        liveins: $r2
+        livein: $r2
+        ";
+    let text = block.repeat(2);
+    let (whole, mut faults) = (Span::new(0, text.len()), Vec::new());
+    let body = super::parse_in_one(&text, whole, &mut faults);
+    let expected = format!("{body:?} {faults:?}");
+    let starts: Vec<_> = crate::lines::lines_from(&text, 0).skip(1).map(|line| line.start).collect();
+    let pairs = starts.iter().flat_map(|&first| starts.iter().map(move |&second| [first, second]));
+    let mut joined = 0;
+    for cuts in pairs.filter(|[first, second]| first < second) {
+        let mut faults = Vec::new();
+        if let Some(body) = super::shares::parse_cut(&text, whole, &cuts, &mut faults) {
+            assert_eq!(format!("{body:?} {faults:?}"), expected, "{cuts:?}");
+            joined += 1;
+        }
+    }
+    assert!(joined > 100, "{joined}");
 }

@@ -28,13 +28,8 @@ enum Prefix {
     BFloat,
 }
 
-const PREFIXES: [(&str, Prefix); 5] = [
-    ("s", Prefix::Scalar),
-    ("p", Prefix::Pointer),
-    ("i", Prefix::Integer),
-    ("f", Prefix::Float),
-    ("bf", Prefix::BFloat),
-];
+/// In the order of `Prefix`.
+const PREFIXES: [&str; 5] = ["s", "p", "i", "f", "bf"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
@@ -115,7 +110,7 @@ impl Hash for Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.count {
-            0 => write!(f, "{}{}", PREFIXES[self.prefix as usize].0, self.parameter),
+            0 => write!(f, "{}{}", PREFIXES[self.prefix as usize], self.parameter),
             count => write!(
                 f,
                 "<{}{count} x {}>",
@@ -155,15 +150,18 @@ impl Parser<'_> {
     }
 
     fn element(&mut self, fewest_bits: u32, what: &str) -> Parsed<Type> {
-        let split = |&(letters, prefix): &(&str, Prefix)| Some((prefix, self.word().strip_prefix(letters)?));
-        let (prefix, digits) = match PREFIXES.iter().find_map(split) {
-            Some((prefix, digits))
-                if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) =>
-            {
-                (prefix, Span { start: self.token.span.end - digits.len() as u32, ..self.token.span })
-            }
+        let (prefix, digits) = match self.word().as_bytes() {
+            [b's', digits @ ..] => (Prefix::Scalar, digits),
+            [b'p', digits @ ..] => (Prefix::Pointer, digits),
+            [b'i', digits @ ..] => (Prefix::Integer, digits),
+            [b'f', digits @ ..] => (Prefix::Float, digits),
+            [b'b', b'f', digits @ ..] => (Prefix::BFloat, digits),
             _ => return self.expected(what),
         };
+        if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+            return self.expected(what);
+        }
+        let digits = Span { start: self.token.span.end - digits.len() as u32, ..self.token.span };
         if !matches!(prefix, Prefix::Scalar | Prefix::Pointer) {
             self.meet(Form::IntegerAndFloatTypes, self.token.span);
         }

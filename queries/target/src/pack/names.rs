@@ -80,9 +80,12 @@ fn place(name: &[u8], slots: usize) -> (usize, u32) {
         let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
     };
-    let last = match name.last_chunk() {
-        Some(&word) => u64::from_le_bytes(word),
-        None => name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    let half = |bytes: [u8; 4]| u64::from(u32::from_be_bytes(bytes));
+    let last = match (name.last_chunk(), name.first_chunk().zip(name.last_chunk())) {
+        (Some(&word), _) => u64::from_le_bytes(word),
+        // The same as below, from two halves that overlap.
+        (None, Some((&first, &last))) => half(first) << (8 * (name.len() - 4)) | half(last),
+        (None, None) => name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
     let words = name.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
     let hash = mix(words.fold(name.len() as u64, mix), last);

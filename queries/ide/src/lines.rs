@@ -110,7 +110,7 @@ pub fn line_edits(old: &str, new: &str) -> Vec<TextEdit> {
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let ends = old.iter().scan(0, |end, line| Some(*end + line.len()).inspect(|next| *end = *next));
     let starts: Vec<_> = [0].into_iter().chain(ends).collect();
-    let changes = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new).into_iter();
+    let changes = similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new).into_iter();
     let edits = changes.filter(|change| change.tag() != similar::DiffTag::Equal).map(|change| {
         let span = Span::new(starts[change.old_range().start], starts[change.old_range().end]);
         TextEdit::replace(span, new[change.new_range()].concat())

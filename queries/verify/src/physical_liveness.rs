@@ -3,6 +3,7 @@
 //! As in LLVM, liveness is kept by register rather than by unit: writing or listing a register makes it and its
 //! subregisters live, and a read is satisfied by any one of its subregisters.
 
+use fixedbitset::FixedBitSet;
 use mir_machine::{Block, Function, Instruction, Operand, Referent, Register};
 use mir_syntax::body::RegisterFlags;
 use mir_syntax::{Diagnostic, TextEdit};
@@ -14,16 +15,16 @@ use crate::verdict::{Findings, after_end};
 pub(crate) fn check(function: &Function, rules: &dyn TargetRules, findings: &mut Findings) {
     let subtarget = function.subtarget;
     let Some(pristine) = pristine_registers(function).filter(|_| !subtarget.is_generic()) else { return };
-    let (mut live, mut named) = (LiveSet::new(subtarget), Vec::new());
+    let (mut live, mut scratch) = (LiveSet::new(subtarget), Default::default());
     for block in function.blocks().filter(|&block| has_known_live_ins(block)) {
-        live.clear();
+        live.bits.clear();
         block
             .live_ins()
             .map(|(register, _)| register)
             .chain(pristine.iter().copied())
             .for_each(|it| live.set(it, true));
         let mut heads = block.instructions().filter(|instruction| !instruction.is_inside_bundle());
-        let reaches_end = heads.all(|head| step(head, &mut named, &mut live, rules, findings));
+        let reaches_end = heads.all(|head| step(head, &mut scratch, &mut live, rules, findings));
         if reaches_end && findings.trusts_cfg() {
             check_live_out(block, &live, rules, findings);
         }
@@ -65,49 +66,48 @@ fn has_c_convention(function: &Function) -> bool {
         && !["interrupt", "no_caller_saved_registers"].into_iter().any(has_attribute)
 }
 
-/// Checks the reads of one bundle and applies its effects; false if those cannot be told. `named` is scratch space.
-fn step<'f>(
-    head: Instruction<'f>,
-    named: &mut Vec<(Operand<'f>, PhysReg)>,
+/// Checks the reads of one bundle and applies its effects; false if those cannot be told. The lists are scratch space.
+fn step(
+    head: Instruction,
+    [ends, starts]: &mut [Vec<PhysReg>; 2],
     live: &mut LiveSet,
     rules: &dyn TargetRules,
     findings: &mut Findings,
 ) -> bool {
     let is_unknown = |operand: Operand| operand.register().is_none() && operand.is_def();
     let (mut is_call, mut is_broken) = (false, false);
-    named.clear();
-    for member in head.bundle() {
-        if member.is_broken() && (member.syntax().broken || member.operands().any(is_unknown)) {
-            return false;
-        } else if !member.is_debug() {
-            named.extend(
-                member.operands().filter_map(|operand| Some((operand, operand.physical_register()?))),
-            );
-            is_call |=
-                !member.syntax().references.is_empty() && member.operands().any(Operand::is_register_mask);
-            is_broken |= member.is_broken();
+    ends.clear();
+    starts.clear();
+    let members = head.bundle();
+    if members.clone().any(|it| it.is_broken() && (it.syntax().broken || it.operands().any(is_unknown))) {
+        return false;
+    }
+    for member in members.filter(|member| !member.is_debug()) {
+        for operand in member.operands() {
+            let Some(register) = operand.physical_register() else { continue };
+            if operand.is_def() {
+                if operand.is_dead() { ends.push(register) } else { starts.push(register) }
+            } else if operand.reads() {
+                if !live.has_part_of(register)
+                    && !rules.may_reserve(operand.function, register)
+                    && !is_vouched_for(operand, register)
+                {
+                    findings.reject(member, not_live(operand, register, head));
+                    live.set(register, true);
+                }
+                ends.extend(operand.is_killed().then_some(register));
+            }
         }
+        is_call |= !member.syntax().references.is_empty() && member.operands().any(Operand::is_register_mask);
+        is_broken |= member.is_broken();
     }
-    for &(operand, register) in named.iter().filter(|(operand, _)| operand.reads()) {
-        if !live.has_part_of(register)
-            && !rules.may_reserve(operand.function, register)
-            && !is_vouched_for(operand, register)
-        {
-            findings.reject(operand.instruction(), not_live(operand, register, head));
-            live.set(register, true);
-        }
-    }
-    for &(_, register) in named.iter().filter(|(it, _)| it.is_dead() || it.is_killed() && it.reads()) {
-        live.set(register, false);
-    }
+    ends.iter().for_each(|&register| live.set(register, false));
     if is_call {
         for mask in head.bundle().flat_map(Instruction::operands).filter(|it| it.is_register_mask()) {
             live.retain(|register| mask.preserves(register) == Some(true));
         }
     }
-    for &(_, register) in named.iter().filter(|(operand, _)| operand.is_def() && !operand.is_dead()) {
-        live.set(register, true);
-    }
+    starts.iter().for_each(|&register| live.set(register, true));
     if is_broken {
         // The error about a missing implicit operand should stay the only one.
         for desc in head.bundle().filter(|member| member.is_broken()).filter_map(Instruction::desc) {
@@ -202,20 +202,16 @@ fn check_live_out(block: Block, live: &LiveSet, rules: &dyn TargetRules, finding
 
 struct LiveSet {
     subtarget: Subtarget,
-    words: Vec<u64>,
+    bits: FixedBitSet,
 }
 
 impl LiveSet {
     fn new(subtarget: Subtarget) -> LiveSet {
-        LiveSet { subtarget, words: vec![0; subtarget.register_count().div_ceil(64)] }
-    }
-
-    fn clear(&mut self) {
-        self.words.fill(0);
+        LiveSet { subtarget, bits: FixedBitSet::with_capacity(subtarget.register_count()) }
     }
 
     fn contains(&self, register: PhysReg) -> bool {
-        self.words[register.index() / 64] >> (register.index() % 64) & 1 != 0
+        self.bits.contains(register.index())
     }
 
     fn has_part_of(&self, register: PhysReg) -> bool {
@@ -223,18 +219,14 @@ impl LiveSet {
     }
 
     /// With its subregisters.
+    #[inline]
     fn set(&mut self, register: PhysReg, live: bool) {
-        for part in self.subtarget.sub_registers(register).map(|(_, part)| part).chain([register]) {
-            let (word, bit) = (&mut self.words[part.index() / 64], 1 << (part.index() % 64));
-            *word = if live { *word | bit } else { *word & !bit };
-        }
+        self.bits.set(register.index(), live);
+        self.subtarget.sub_registers(register).for_each(|(_, part)| self.bits.set(part.index(), live));
     }
 
     fn retain(&mut self, keep: impl Fn(PhysReg) -> bool) {
-        for (position, word) in self.words.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
-            let lost =
-                (0..64).filter(|bit| *word >> bit & 1 != 0 && !keep(PhysReg::new(position * 64 + bit)));
-            *word &= !lost.fold(0, |bits, bit| bits | 1 << bit);
-        }
+        let lost: Vec<_> = self.bits.ones().filter(|&index| !keep(PhysReg::new(index))).collect();
+        lost.into_iter().for_each(|index| self.bits.remove(index));
     }
 }

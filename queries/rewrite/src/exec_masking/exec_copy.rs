@@ -122,7 +122,7 @@ fn uses_constant_bus(operand: Operand) -> bool {
             operand.class().is_some_and(|class| subtarget.class_members(class).all(is_scalar))
         }
         Some(Register::Physical(register)) if operand.is_implicit() => {
-            ["m0", "vcc", "vcc_lo"].contains(&subtarget.register_name(register))
+            ["m0", "vcc", "vcc_lo", "vcc_hi", "flat_scr"].contains(&subtarget.register_name(register))
         }
         Some(Register::Physical(register)) => {
             is_scalar(register) && !subtarget.register_name(register).starts_with("sgpr_null")

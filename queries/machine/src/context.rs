@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mir_syntax::ir::{Global, Module};
 use mir_syntax::releases::Rule;
-use mir_target::{Release, Subtarget};
+use mir_target::{Family, Release, Subtarget};
 use rustc_hash::FxHashMap;
 
 use crate::Function;
@@ -53,6 +53,17 @@ impl Function {
     /// Whether its release has this behaviour.
     pub fn follows(&self, rule: Rule) -> bool {
         rule.is_in(self.context.release.major())
+    }
+
+    /// Whether pointers have the sizes of the subtarget's data layout, which follows the usual triples alone.
+    pub fn knows_pointer_sizes(&self) -> bool {
+        let target = &self.context.target;
+        match self.subtarget.family() {
+            Family::Mips => target.option("target-abi").is_none(),
+            Family::Nvptx => target.option("nvptx-short-ptr").is_none(),
+            Family::PowerPc => !target.triple.contains("-lv2"),
+            _ => !self.subtarget.is_generic(),
+        }
     }
 
     /// The subtarget that it would have in another release.

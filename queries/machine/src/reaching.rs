@@ -22,7 +22,6 @@ pub struct Reaching {
     starts: Vec<u32>,
     slots: Vec<(PartId, Source)>,
     merges: IndexVec<MergeId, Merge>,
-    merges_by_block: Grouped<BlockId, MergeId>,
     inputs: Grouped<MergeId, (Option<BlockId>, Source)>,
 }
 
@@ -73,7 +72,6 @@ impl Reaching {
         Reaching {
             inputs: Grouped::new(merges.len(), inputs.iter().copied()),
             merges: merges.iter().map(|&(block, part)| Merge { block, part: parts.parts[part] }).collect(),
-            merges_by_block,
             parts: parts.parts,
             starts: parts.starts,
             slots: parts.slots,
@@ -100,10 +98,6 @@ impl Reaching {
 
     pub fn merge_count(&self) -> usize {
         self.merges.len()
-    }
-
-    pub fn merges_at(&self, block: BlockId) -> &[MergeId] {
-        &self.merges_by_block[block]
     }
 
     /// The source at the end of each reachable predecessor. An input from no block stands for entering the

@@ -151,7 +151,7 @@ impl Function {
                     let role = if mention.span.start == span.start { Role::Declaration } else { Role::Read };
                     Occurrence { role, ..mention }
                 })),
-                _ if self.text[span].starts_with(['%', '$', '!']) => {
+                _ if self.text[span].trim_start().starts_with(['%', '$', '!']) => {
                     let reference = body::parse_reference(&self.text, span, &mut Vec::new());
                     found.extend(reference.and_then(|it| self.field_symbol(it, &mut numbered)).map(read));
                 }

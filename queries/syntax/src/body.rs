@@ -307,7 +307,7 @@ impl ReferenceKind {
     ];
 }
 
-/// The elements of an [`OperandKind::ShuffleMask`]; `None` is `undef`.
+/// The elements of an [`OperandKind::ShuffleMask`]; `None` is `undef`, which llc holds as -1.
 pub fn shuffle_mask(elements: &str) -> impl Iterator<Item = Option<u32>> + Clone {
-    elements.split(',').map(|element| element.trim().parse().ok())
+    elements.split(',').map(|element| element.trim().parse().ok().filter(|&position| position != u32::MAX))
 }

@@ -9,6 +9,7 @@ mod lexer;
 mod locals;
 mod mentions;
 mod parser;
+mod pointers;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ pub use self::constant::constant_fault;
 pub use self::lexer::unescape;
 use self::lexer::{Lexer, Token};
 pub use self::mentions::{Mention, mentions};
+pub use self::pointers::{result_address_space, typed_address_space};
 use crate::stream::first_content;
 use crate::yaml::block;
 use crate::{Diagnostic, Span};
@@ -43,6 +45,12 @@ pub struct Module {
 pub enum Name<'a> {
     Named(&'a str),
     Numbered(u32),
+}
+
+impl<'a> Name<'a> {
+    pub fn new(number: Option<u32>, name: &'a str) -> Name<'a> {
+        number.map_or(Name::Named(name), Name::Numbered)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

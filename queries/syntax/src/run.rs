@@ -75,11 +75,6 @@ impl Llc {
     pub fn option(&self, name: &str) -> Option<&Opt> {
         self.options.iter().rfind(|option| option.name == name)
     }
-
-    /// Whether the option is given, and not as `=0` or `=false`.
-    pub fn has_option(&self, name: &str) -> bool {
-        self.option(name).is_some_and(|option| !matches!(option.value.as_deref(), Some("0" | "false")))
-    }
 }
 
 /// The RUN lines anywhere in `text`, whatever kind of comment holds them.

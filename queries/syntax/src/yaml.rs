@@ -50,10 +50,8 @@ impl Fields {
     pub fn parse(text: &str) -> (Fields, Vec<Diagnostic>) {
         let (nodes, diagnostics) = parser::parse(text);
         let mut fields = Fields { nodes, body: None };
-        // Escapes and folded lines in a quoted body leave no text that spans could point into.
-        let is_verbatim =
-            |body: &Node| body.kind() == Kind::Block || matches!(body.as_str(), Cow::Borrowed(_));
-        let body = fields.root(text).get("body").filter(|body| body.is_scalar()).filter(is_verbatim);
+        let is_readable = |body: &Node| body.kind() == Kind::Block || body.is_verbatim();
+        let body = fields.root(text).get("body").filter(is_readable);
         fields.body = body.map(Node::value_span);
         (fields, diagnostics)
     }
@@ -84,6 +82,11 @@ impl<'a> Node<'a> {
 
     pub fn is_scalar(self) -> bool {
         matches!(self.kind(), Kind::Plain | Kind::Quoted | Kind::Block)
+    }
+
+    /// Whether it is a scalar that means what it spells. Escapes and folded lines leave no text for a span to point into.
+    pub fn is_verbatim(self) -> bool {
+        matches!(self.kind(), Kind::Plain | Kind::Quoted) && matches!(self.as_str(), Cow::Borrowed(_))
     }
 
     /// Whether an error in this node's own text has been reported.

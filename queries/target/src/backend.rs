@@ -20,8 +20,6 @@ pub(crate) struct BackendData {
     pub tables: Tables,
     /// By opcode, as far as the last standard one.
     pub standards: Vec<Option<Standard>>,
-    /// By `Standard`.
-    pub standard_opcodes: Vec<Option<Opcode>>,
     subtargets: RwLock<FxHashMap<[String; 3], Subtarget>>,
 }
 
@@ -170,6 +168,6 @@ impl BackendData {
             }
         }
         let family = Family::of(name);
-        Self { release, name, family, tables, standards, standard_opcodes, subtargets: RwLock::default() }
+        Self { release, name, family, tables, standards, subtargets: RwLock::default() }
     }
 }

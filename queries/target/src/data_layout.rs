@@ -4,7 +4,6 @@ pub struct DataLayout {
     text: String,
     big_endian: bool,
     pointers: Vec<Pointer>,
-    non_integral: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +20,6 @@ impl DataLayout {
         for part in text.split('-') {
             if part == "E" {
                 layout.big_endian = true;
-            } else if let Some(spaces) = part.strip_prefix("ni:") {
-                layout.non_integral.extend(spaces.split(':').filter_map(|space| space.parse::<u32>().ok()));
             } else if let Some(pointer) = part.strip_prefix('p').and_then(Pointer::parse) {
                 layout.pointers.push(pointer);
             }
@@ -46,10 +43,6 @@ impl DataLayout {
     /// The bits of an offset that is added to such a pointer.
     pub fn index_size(&self, address_space: u32) -> u32 {
         self.pointer(address_space).map_or(64, |pointer| pointer.index_size)
-    }
-
-    pub fn is_non_integral(&self, address_space: u32) -> bool {
-        self.non_integral.contains(&address_space)
     }
 
     /// An address space that the layout does not mention is like space 0.

@@ -27,11 +27,6 @@ impl Backend {
         *self.0.standards.get(opcode.index())?
     }
 
-    /// The number of a target-independent opcode, if this release has it.
-    pub fn standard_opcode(self, standard: Standard) -> Option<Opcode> {
-        self.0.standard_opcodes[standard as usize]
-    }
-
     pub fn call_frame_setup(self) -> Option<Opcode> {
         self.tables().details.call_frame_setup
     }
@@ -200,10 +195,6 @@ impl OperandInfo {
     #[inline]
     pub fn is_optional_def(self) -> bool {
         self.has(OperandRecord::OPTIONAL_DEF)
-    }
-
-    pub fn is_early_clobber(self) -> bool {
-        self.has(OperandRecord::EARLY_CLOBBER)
     }
 
     /// For a use, the index of the definition that it is tied to.

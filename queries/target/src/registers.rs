@@ -24,10 +24,6 @@ impl Backend {
         self.tables().registers.len()
     }
 
-    pub fn unit_count(self) -> usize {
-        self.tables().unit_roots.len()
-    }
-
     /// In rising order.
     #[inline]
     pub fn units(self, register: PhysReg) -> impl ExactSizeIterator<Item = RegUnit> + Clone {

@@ -45,7 +45,7 @@ fn the_standard_opcodes_are_those_of_the_packs() {
     }
     let generic = Release::newest().generic();
     assert!(generic.is_generic() && generic.registers().len() == 0);
-    let add = generic.desc(generic.standard_opcode(Standard::G_ADD).unwrap());
+    let add = generic.desc(generic.opcode("G_ADD").unwrap());
     assert!(add.is(InstrFlags::COMMUTABLE) && !add.is(InstrFlags::MAY_LOAD));
     assert_eq!(add.operand(2).unwrap().operand_type(), OperandType::GenericType(0));
 }
@@ -80,7 +80,6 @@ fn triples_find_their_architecture_and_layout() {
     assert_eq!(Release::newest().subtarget("armadillo", "", ""), None);
     let layout = subtarget("amdgcn", "", "").data_layout();
     assert_eq!((layout.pointer_size(3), layout.pointer_size(7), layout.index_size(7)), (32, 160, 32));
-    assert!(layout.is_non_integral(7));
 }
 
 #[test]

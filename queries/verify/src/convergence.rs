@@ -31,7 +31,10 @@ fn makes_token(instruction: Instruction) -> bool {
 fn is_convergent(instruction: Instruction) -> bool {
     instruction.asm_effects().is_some_and(|effects| effects.contains(AsmEffects::CONVERGENT))
         || !instruction.flags().contains(InstructionFlags::NO_CONVERGENT)
-            && instruction.bundle().any(|member| member.is(InstrFlags::CONVERGENT))
+            && match instruction.is_inside_bundle() {
+                true => instruction.is(InstrFlags::CONVERGENT),
+                false => instruction.bundle().any(|member| member.is(InstrFlags::CONVERGENT)),
+            }
 }
 
 fn check_instruction(instruction: Instruction, follows_convergent: bool) -> Verdict {

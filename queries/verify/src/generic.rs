@@ -105,7 +105,7 @@ fn check_others(instruction: Instruction, opcode: Standard) -> Verdict {
         }
         G_SELECT => {
             let [result, condition] = types(instruction)?;
-            if !condition.ty.is_scalar() {
+            if condition.ty.is_vector() {
                 condition.must_have_shape_of(result)?;
             }
         }
@@ -118,7 +118,7 @@ fn check_others(instruction: Instruction, opcode: Standard) -> Verdict {
             source.must_have_shape_of(result)?;
         }
         G_SMIN | G_SMAX | G_UMIN | G_UMAX => typed_at(instruction, 0)?.must_be_integer()?,
-        G_SHL | G_LSHR | G_ASHR | G_ROTR | G_ROTL | G_USHLSAT | G_SSHLSAT => {
+        G_SHL | G_LSHR | G_ASHR | G_ROTR | G_ROTL => {
             let [_, value, amount] = types(instruction)?;
             let wanted =
                 if value.ty.is_vector() { "a vector, like the value" } else { "a scalar, like the value" };
@@ -273,9 +273,8 @@ impl Typed<'_> {
         self.operand.function.element_size(self.ty)
     }
 
-    /// With no back end, a pointer may have any size.
     fn is_size_known(self) -> bool {
-        !(self.ty.has_pointers() && self.operand.function.subtarget.is_generic())
+        !self.ty.has_pointers() || self.operand.function.knows_pointer_sizes()
     }
 
     fn may_have_size(self, bits: u64) -> bool {

@@ -1,11 +1,11 @@
 //! The functions that every table has.
 
-use mir_machine::Instruction;
 use mir_syntax::body::InstructionFlags;
 use mir_target::{BooleanContents, Standard};
 use smallvec::SmallVec;
 
 use super::Fault;
+use super::flags::allowed_classes;
 use super::interpreter::{Interpreter, Value};
 use crate::domain::{
     Binary, Comparison, Denormals, FloatMode, FloatOp, FpClasses, Outcomes, Promises, Unary,
@@ -285,15 +285,6 @@ impl Interpreter<'_, '_> {
         };
         if width == 0 { Err(Fault::Operand) } else { Ok(width) }
     }
-}
-
-/// What is left once `nnan` and `ninf` have made their classes poison.
-#[inline]
-pub(super) fn allowed_classes(instruction: Instruction) -> FpClasses {
-    let mut classes = FpClasses::all();
-    classes.set(FpClasses::NAN, !instruction.flags().contains(InstructionFlags::NNAN));
-    classes.set(FpClasses::INFINITE, !instruction.flags().contains(InstructionFlags::NINF));
-    classes
 }
 
 /// By LLVM's numbers, which start at 32 with `eq`.

@@ -1,10 +1,9 @@
 //! Applies a table's entry to one instruction, building its nodes.
 
 use mir_machine::{Instruction, Operand};
-use mir_syntax::body::InstructionFlags;
-use mir_target::Standard;
 use smallvec::SmallVec;
 
+use super::flags::{promises, trusted_flags};
 use super::parser::{Callee, Expr, Parameter, Program, Slot, Statement};
 use super::{Effects, Fault, Semantics, Test};
 use crate::domain::{Binary, Comparison, Promises};
@@ -139,7 +138,9 @@ impl<'a, 'f> Interpreter<'a, 'f> {
                     let condition = self.condition(condition)?;
                     self.effects.jumps.push((self.operands[*slot].block().ok_or(Fault::Operand)?, condition));
                 }
-                Statement::Given(condition, named, flag) if self.instruction.flags().contains(*flag) => {
+                Statement::Given(condition, named, flag)
+                    if trusted_flags(self.instruction).contains(*flag) =>
+                {
                     let condition = self.evaluate(condition, &slots)?;
                     let condition = self.condition(condition)?;
                     if self.graph.as_constant(condition) == Some(0) && flag.is_empty() {
@@ -535,24 +536,4 @@ fn on_numbers(operation: Binary, a: i128, b: i128) -> Option<i128> {
         Shl | LShr | AShr if !(0..127).contains(&b) => None,
         _ => operation.apply(a as u128, b as u128, 128).map(|result| result as i128),
     }
-}
-
-/// Only generic opcodes are held to their flags: selection leaves flags on instructions of other widths.
-fn promises(instruction: Instruction) -> Promises {
-    use Standard::*;
-    let meanings: &[_] = match instruction.standard() {
-        Some(G_ADD | G_SUB | G_MUL | G_SHL) => &[
-            (InstructionFlags::NUW, Promises::NO_UNSIGNED_WRAP),
-            (InstructionFlags::NSW, Promises::NO_SIGNED_WRAP),
-        ],
-        Some(G_PTR_ADD) => &[(InstructionFlags::NUW, Promises::NO_UNSIGNED_WRAP)],
-        Some(G_UDIV | G_SDIV | G_LSHR | G_ASHR) => &[(InstructionFlags::EXACT, Promises::EXACT)],
-        Some(G_OR) => &[(InstructionFlags::DISJOINT, Promises::DISJOINT)],
-        _ => &[],
-    };
-    meanings
-        .iter()
-        .filter(|(flag, _)| instruction.flags().contains(*flag))
-        .map(|&(_, promise)| promise)
-        .collect()
 }

@@ -58,11 +58,7 @@ impl Semantics<'_> {
             }
             (ReferenceKind::Global, _) => {
                 let name = ir::unescape(&function.text[reference.name]);
-                let global = function
-                    .context
-                    .module
-                    .as_ref()?
-                    .global(reference.number.map_or(Name::Named(&name), Name::Numbered))?;
+                let global = function.context.module.as_ref()?.global(Name::new(reference.number, &name))?;
                 global.alignment().filter(|_| global.kind() == GlobalKind::Variable)
             }
             _ => None,

@@ -6,6 +6,7 @@
 
 mod backends;
 mod builtins;
+mod flags;
 mod immediates;
 mod interpreter;
 mod literals;
@@ -171,7 +172,7 @@ impl<'f> Semantics<'f> {
     pub fn as_flagged(&self, graph: &mut Graph, def: Operand, node: Node) -> Node {
         use Standard::*;
         let instruction = def.instruction();
-        let (classes, ty) = (builtins::allowed_classes(instruction), def.ty());
+        let (classes, ty) = (flags::allowed_classes(instruction), def.ty());
         let is_integer = matches!(
             instruction.standard(),
             Some(G_FCMP | G_IS_FPCLASS | G_FPTOSI | G_FPTOUI | G_FPTOSI_SAT | G_FPTOUI_SAT)
@@ -228,7 +229,7 @@ impl<'f> Semantics<'f> {
         (self.conventions.clears_above)(self.width(def))
             && instruction.standard().is_none()
             && !def.is_implicit()
-            && !self.conventions.may_not_write.contains(&instruction.name())
+            && !self.conventions.may_not_clear.contains(&instruction.name())
             && self.conventions.entry(instruction).is_some_and(|entry| !entry.program().statements.is_empty())
     }
 
@@ -285,7 +286,7 @@ impl<'f> Semantics<'f> {
         let class = match register {
             Register::Physical(register) => function.subtarget.minimal_class(register),
             Register::Virtual(id) => match function.virtuals[id].ty {
-                Some(ty) if ty.has_pointers() && function.subtarget.is_generic() => return 0,
+                Some(ty) if ty.has_pointers() && !function.knows_pointer_sizes() => return 0,
                 Some(ty) if ty.is_scalable() => return function.element_size(ty),
                 Some(ty) if ty.element_count() > MOST_ELEMENTS => return 0,
                 Some(ty) if function.element_size(ty) > MOST_BITS / ty.element_count().max(1) => return 0,

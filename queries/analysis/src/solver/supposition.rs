@@ -168,7 +168,8 @@ impl<'a, W: Word> Supposition<'a, W> {
             if inputs.iter().filter(|&&input| self.revise(input, depth)).count() > 0 {
                 let old = self.fact(node);
                 let new = old.meet(&self.evaluator.transfer(node, |input| self.fact(input)));
-                if new != old {
+                // Nothing is left of a value that is poison here, but its users may not need it.
+                if new != old && !new.is_never() {
                     self.record(node, new);
                 }
             }

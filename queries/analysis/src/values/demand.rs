@@ -52,9 +52,11 @@ impl Values {
                     None => mask(self.width(later)),
                 };
                 let all = mask(self.width(*def));
+                let follows =
+                    |other: Operand| slice.iter().any(|(known, _)| known.register() == other.register());
                 let each = readers
                     .iter()
-                    .map(|&reader| self.through(*def, reader, &of).unwrap_or_else(|| all.clone()));
+                    .map(|&reader| self.through(*def, reader, &of, &follows).unwrap_or_else(|| all.clone()));
                 demands[place] = each.fold(demands[place].clone(), |demand, more| demand | more) & all;
             }
             if demands == before {
@@ -69,7 +71,14 @@ impl Values {
     }
 
     /// What one reader needs of a definition, given what is needed of the reader's own results.
-    fn through(&self, def: Operand, reader: Operand, of: &dyn Fn(Operand) -> BigUint) -> Option<BigUint> {
+    /// `follows` says whether an operand may change with the definition that is asked about.
+    fn through(
+        &self,
+        def: Operand,
+        reader: Operand,
+        of: &dyn Fn(Operand) -> BigUint,
+        follows: &dyn Fn(Operand) -> bool,
+    ) -> Option<BigUint> {
         let instruction = reader.instruction();
         let offset = match reader.subregister() {
             _ if !reader.is_use() => return None,
@@ -81,12 +90,17 @@ impl Values {
             Some(result) if instruction.is_phi() && self.width(result) == self.width(reader) => {
                 Some(of(result))
             }
-            _ => self.of_operand(reader, of),
+            _ => self.of_operand(reader, of, follows),
         };
         Some(read.unwrap_or_else(|| mask(self.width(reader))) << offset)
     }
 
-    fn of_operand(&self, reader: Operand, of: &dyn Fn(Operand) -> BigUint) -> Option<BigUint> {
+    fn of_operand(
+        &self,
+        reader: Operand,
+        of: &dyn Fn(Operand) -> BigUint,
+        follows: &dyn Fn(Operand) -> bool,
+    ) -> Option<BigUint> {
         let (instruction, whole) = (reader.instruction(), &self.lowered.graph);
         if !only_computes(instruction) || instruction.defs().any(|def| self.width(def) == 0) {
             return None;
@@ -94,7 +108,7 @@ impl Values {
         // The other operands keep the parts of them that are constants.
         let isolated = Isolated::new(instruction, |graph, operand, width| {
             let leaves =
-                whole.leaves(self.lowered.nodes[operand.id]).into_iter().filter(|_| operand != reader);
+                whole.leaves(self.lowered.nodes[operand.id]).into_iter().filter(|_| !follows(operand));
             let constants = leaves
                 .filter_map(|(offset, leaf)| Some((offset, whole.as_constant(leaf)?, whole.width(leaf))));
             let mut parts: Vec<_> = constants
@@ -182,14 +196,18 @@ fn is_followed(def: Operand) -> bool {
         && register.is_some_and(|register| !register.in_broken_instruction)
 }
 
-/// Whether all that it does is to compute its results. A flag makes them poison for some values of any bit.
+/// Whether all that it does is to compute its results. A flag or a hint makes them poison for some values of any bit.
 fn only_computes(instruction: Instruction) -> bool {
     let effects = InstrFlags::MAY_LOAD
         | InstrFlags::MAY_STORE
         | InstrFlags::UNMODELED_SIDE_EFFECTS
         | InstrFlags::TERMINATOR
         | InstrFlags::CALL;
-    !instruction.is(effects) && instruction.flags().is_empty()
+    let is_hint = matches!(
+        instruction.standard(),
+        Some(Standard::G_ASSERT_ZEXT | Standard::G_ASSERT_SEXT | Standard::G_ASSERT_ALIGN)
+    );
+    !instruction.is(effects) && instruction.flags().is_empty() && !is_hint
 }
 
 fn leaves_bits_undefined(instruction: Instruction) -> bool {

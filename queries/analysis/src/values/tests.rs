@@ -335,3 +335,50 @@ fn the_high_bits_of_a_stack_address_on_amdgpu() {
     let address = Values::new(&function, &|| {}).of(function.operands().next().unwrap());
     assert_eq!(address.unwrap().bits(), "000000000000000???????????????00");
 }
+
+#[test]
+fn poison_that_is_masked_away_leaves_the_other_arm_possible() {
+    check(
+        "aarch64",
+        "%0:_(s32) = COPY $w0
+        %1:_(s32) = G_CONSTANT i32 -2147483648
+        %2:_(s32) = nuw G_ADD %0, %1
+        %3:_(s32) = G_CONSTANT i32 0
+        %4:_(s1) = G_ICMP intpred(sge), %0, %3
+        %5:_(s32) = G_SEXT %4
+        %6:_(s32) = G_AND %2, %5
+        %7:_(s1) = G_ICMP intpred(eq), %6, %3  ; = 0 -1",
+    );
+}
+
+#[test]
+fn flags_that_the_legalizer_left_on_promise_nothing() {
+    let body = "%0:_(s1) = G_TRUNC %9:_(s32)
+        %1:_(s32) = G_CONSTANT i32 0
+        %2:_(s32) = G_CONSTANT i32 -1
+        %3:_(s32) = nnan G_SELECT %0, %1, %2
+        %4:_(s32) = G_SELECT %0, %1, %2
+        %5:_(s32) = nuw G_ADD %4, %2";
+    let plain = function("aarch64", body);
+    let legalized = Function::new(format!("legalized: true\n{}", plain.text).into(), &plain.context);
+    let spelled = [plain, legalized].map(|function| {
+        let values = Values::new(&function, &|| {});
+        let def = |position: usize| function.instruction(position.into()).operand(0).unwrap();
+        [3, 5].map(|position| spell(&values.of(def(position)).unwrap(), "="))
+    });
+    assert_eq!(spelled, [["= 0", "= -1"], ["= 0 -1", "= -2 -1"]]);
+}
+
+#[test]
+fn a_hint_and_a_mask_by_itself_need_every_bit() {
+    let body = "%0:_(s32) = COPY $w0
+        %1:_(s32) = G_CONSTANT i32 15
+        %2:_(s32) = G_ASSERT_ZEXT %0, 8
+        %3:_(s32) = G_AND %1, %1
+        RET_ReallyLR implicit %2, implicit %3";
+    let function = function("aarch64", body);
+    let values = Values::new(&function, &|| {});
+    for instruction in function.instructions().take(2) {
+        assert_eq!(values.demanded(instruction.operand(0).unwrap()), Some(u32::MAX.into()));
+    }
+}

@@ -124,11 +124,7 @@ impl Resolver<'_> {
                     span,
                     format!("the IR function has no alloca `{name}`"),
                 );
-                if self.diagnostics.len() < super::MOST_SEARCHES {
-                    found.suggest(span, &name, names)
-                } else {
-                    found
-                }
+                if self.may_search(span) { found.suggest(span, &name, names) } else { found }
             }
             // Where the function is missing, that is the one error.
             None if self.context.module.is_some() => return,
@@ -178,7 +174,7 @@ impl Resolver<'_> {
     }
 
     fn check_machine_metadata(&mut self, node: Node) {
-        if !node.is_scalar() || node.is_broken() {
+        if !node.is_verbatim() || node.is_broken() {
             return;
         }
         let span = node.value_span();

@@ -169,8 +169,8 @@ fn missing_implicit_operands(instruction: Instruction) -> Option<Diagnostic> {
     let diagnostic = Diagnostic::new(&MISSING_IMPLICIT_OPERAND, instruction.syntax().opcode, message);
     // In wave32 llc prints `implicit $vcc_lo`, which it cannot read back.
     let near_miss = instruction.operands().filter(|operand| operand.is_implicit()).find(|&operand| {
-        let overlaps = operand.physical_register().is_some_and(|register| subtarget.overlap(register, first));
-        overlaps && operand.is_def() == first_is_def && !needed.clone().any(|need| gives(operand, need))
+        let is_part = operand.physical_register().is_some_and(|it| subtarget.is_sub_register_eq(first, it));
+        is_part && operand.is_def() == first_is_def && !needed.clone().any(|need| gives(operand, need))
     });
     Some(match near_miss.filter(|_| missing.len() == 1) {
         Some(operand) => {

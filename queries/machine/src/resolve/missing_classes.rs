@@ -1,5 +1,6 @@
 //! The class to offer for a virtual register that has none.
 
+use mir_syntax::body::OperandKind;
 use mir_syntax::{Diagnostic, TextEdit};
 use mir_target::{ClassFlags, RegClass, Standard};
 
@@ -19,8 +20,9 @@ fn offer(function: &Function, found: &Diagnostic) -> Option<Diagnostic> {
     let def = function.operand_at(found.span.start).filter(|it| it.is_def() && it.ty().is_none())?;
     let register =
         def.virtual_register().filter(|&id| function.virtuals[id].constraint == Constraint::Unknown)?;
+    let OperandKind::Register(syntax) = def.kind() else { return None };
     // A generic register lacks its type, not a class.
-    if def.text().contains(':') {
+    if !syntax.class.is_empty() {
         return None;
     }
     let subtarget = function.subtarget;
@@ -33,7 +35,7 @@ fn offer(function: &Function, found: &Diagnostic) -> Option<Diagnostic> {
     let class =
         asked.or(fitting.filter(is_allocatable)).or_else(|| copied_class(def).filter(is_allocatable))?;
     let written = format!(":{}", subtarget.class_name(class));
-    let (title, edit) = (format!("Add `{written}`"), TextEdit::insert(def.span().end, written));
+    let (title, edit) = (format!("Add `{written}`"), TextEdit::insert(syntax.class_start(), written));
     // A COPY may be meant to change the class, and a user may take several.
     let is_certain = asked.is_some() || fitting.is_some() && fitting == copied_class(def);
     Some(if is_certain { found.clone().fix(title, edit) } else { found.clone().possible_fix(title, edit) })

@@ -10,14 +10,17 @@ use super::{Referents, Resolver};
 use crate::codes::{UNDEFINED_REFERENCE, UNKNOWN_NAME, UNKNOWN_REGISTER, UNKNOWN_SUBREGISTER};
 use crate::{Referent, Register};
 
+const MOST_SEARCHED_GLOBALS: usize = 1000;
+
 impl<'a> Resolver<'a> {
     pub(super) fn check_function_name(&mut self, root: Node) {
         let (Some(module), Some(node), None) = (&self.context.module, root.get("name"), self.ir) else {
             return;
         };
         let message = format!("the IR module has no function `{}`", self.name);
-        let names: Vec<_> =
-            module.globals().filter(|global| global.is_function()).map(Global::name).collect();
+        // Each function of a file may be missing, and each would search all the others.
+        let searched = module.globals().take(MOST_SEARCHED_GLOBALS);
+        let names: Vec<_> = searched.filter(|global| global.is_function()).map(Global::name).collect();
         let diagnostic = Diagnostic::new(&UNDEFINED_REFERENCE, node.value_span(), message);
         self.diagnostics.push(diagnostic.suggest(
             node.value_span(),
@@ -108,7 +111,7 @@ impl<'a> Resolver<'a> {
 
     fn find_global(&self, reference: Reference) -> Option<Global<'a>> {
         let name = unescape(&self.text[reference.name]);
-        self.context.module.as_ref()?.global(reference.number.map_or(Name::Named(&name), Name::Numbered))
+        self.context.module.as_ref()?.global(Name::new(reference.number, &name))
     }
 
     fn global(&mut self, reference: Reference) -> Option<Referent> {
@@ -135,7 +138,7 @@ impl<'a> Resolver<'a> {
             return found.or_else(|| self.report_undefined(reference, "the file has no IR module to define"));
         }
         // Where the function is missing, that is the one error.
-        let (function, name) = (function?, reference.number.map_or(Name::Named(&name), Name::Numbered));
+        let (function, name) = (function?, Name::new(reference.number, &name));
         if wants_block {
             let block = function.block(name).map(Referent::Ir);
             return block.or_else(|| self.report_undefined(reference, "the IR function has no block"));
@@ -207,7 +210,8 @@ impl<'a> Resolver<'a> {
             let known = release.intrinsics().map(|intrinsic| release.intrinsic_name(intrinsic));
             let diagnostic =
                 Diagnostic::new(&UNKNOWN_NAME, reference.span, format!("LLVM has no intrinsic `{name}`"));
-            self.diagnostics.push(diagnostic.suggest(reference.name, name, known));
+            let may_search = self.may_search(reference.name);
+            self.diagnostics.push(diagnostic.suggest(reference.name, name, known.take_while(|_| may_search)));
         }
         intrinsic.map(Referent::Intrinsic)
     }

@@ -55,7 +55,7 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             (register.entry, register.name) = (Some(position as u32), id_span);
-            match item.get("class").filter(|class| class.is_scalar()) {
+            match item.get("class").filter(|class| class.is_verbatim()) {
                 Some(class) => self.constrain(id, class.value_span()),
                 None => self.virtuals.notes[id].excused = true,
             }
@@ -293,7 +293,14 @@ impl<'a> Resolver<'a> {
             Diagnostic::new(&MISSING_CLASS, definition, format!("`{name}` has no register class or bank"));
         match self.text[definition].find('(').filter(|_| register.ty.is_some()) {
             Some(length) => {
-                diagnostic.fix("Add `:_`", TextEdit::insert(definition.start + length as u32, ":_"))
+                let fix = TextEdit::insert(definition.start + length as u32, ":_");
+                let instructions = &self.body.instructions.raw;
+                let writer = &instructions[instructions.partition_point(|it| it.span.end < definition.end)];
+                let opcode = &self.text[writer.opcode];
+                let is_selected =
+                    self.subtarget.opcode(opcode).is_some_and(|it| self.subtarget.standard(it).is_none())
+                        && !opcode.starts_with("G_");
+                if is_selected { diagnostic } else { diagnostic.fix("Add `:_`", fix) }
             }
             None => diagnostic,
         }

@@ -93,7 +93,7 @@ impl Resolver<'_> {
         kinds: &[ReferenceKind],
         what: &str,
     ) -> Option<Reference> {
-        if !node.is_scalar() || node.is_broken() {
+        if !node.is_verbatim() || node.is_broken() {
             return None;
         }
         let span = node.value_span();

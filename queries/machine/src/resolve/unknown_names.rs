@@ -13,6 +13,13 @@ const SMALLEST_REMEMBERED_TABLE: usize = 200;
 const MOST_REMEMBERED: usize = 4096;
 
 impl Resolver<'_> {
+    /// Whether the nearest names are still looked for, which this counts.
+    pub(super) fn may_search(&mut self, name: Span) -> bool {
+        let written = &self.text[name];
+        self.searched.contains(written)
+            || self.searched.len() < MOST_SEARCHES && self.searched.insert(written)
+    }
+
     /// Without a back end, any name may be right.
     #[cold]
     pub(super) fn report_unknown<'k>(
@@ -28,8 +35,7 @@ impl Resolver<'_> {
         let written = &self.text[name];
         let mut diagnostic =
             Diagnostic::new(code, name, format!("{} has no {what} `{written}`", self.subtarget.name()));
-        if self.searched.len() < MOST_SEARCHES || self.searched.contains(written) {
-            self.searched.insert(written);
+        if self.may_search(name) {
             let known = known.into_iter();
             diagnostic = if known.size_hint().0 < SMALLEST_REMEMBERED_TABLE {
                 diagnostic.suggest(name, written, known)

@@ -2,14 +2,14 @@
 
 use super::lexer::{Lexer, Token};
 use crate::Span;
+use crate::body::FloatFormat;
 
 /// What is wrong with a typed constant such as `double 1.0`.
 pub fn constant_fault(written: &str) -> Option<String> {
-    const FLOATS: [&str; 7] = ["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"];
     let mut lexer = Lexer::new(written, Span::new(0, written.len()));
     let ty = lexer.word();
     let is_integer = ty.strip_prefix('i').is_some_and(|width| width.parse::<u32>().is_ok());
-    let is_scalar = is_integer || FLOATS.contains(&ty);
+    let is_scalar = is_integer || FloatFormat::KEYWORDS.contains(&ty);
     let is_other_type = matches!(lexer.token, Token::Punctuation(b'<' | b'[' | b'{') | Token::Name(b'%'));
     if !is_scalar
         && !is_other_type

@@ -6,6 +6,7 @@
 use super::lexer::{Lexer, Token, is_word_byte, unescape};
 use super::{Local, LocalKind, Name, Names};
 use crate::Span;
+use crate::body::FloatFormat;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Locals {
@@ -171,7 +172,7 @@ fn returns_void(mut lexer: Lexer) -> bool {
 fn at_scalar_type(lexer: &Lexer) -> bool {
     let word = lexer.word();
     let is_integer = word.strip_prefix('i').is_some_and(|width| width.parse::<u32>().is_ok());
-    if !is_integer && !matches!(word, "half" | "bfloat" | "float" | "double" | "fp128") {
+    if !is_integer && !FloatFormat::KEYWORDS.contains(&word) {
         return false;
     }
     let mut lexer = lexer.clone();

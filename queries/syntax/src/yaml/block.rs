@@ -18,7 +18,7 @@ pub(crate) struct Block {
 }
 
 pub(crate) fn scan_module(text: &str, header: usize, diagnostics: &mut Vec<Diagnostic>) -> Block {
-    scan(text, header, 0, |key, _| schema::FUNCTION.iter().any(|known| known.name == key), diagnostics)
+    scan(text, header, 0, |key, _| is_function_key(key), diagnostics)
 }
 
 /// `parent` is the column of the key whose value this is.
@@ -128,6 +128,10 @@ pub(super) fn split_field(line: &str) -> Option<(&str, &str)> {
     (length > 0 && starts_blank(value.as_bytes())).then(|| (&line[..length], value.trim_start()))
 }
 
+pub(super) fn is_function_key(key: &str) -> bool {
+    schema::FUNCTION.iter().any(|known| known.name == key)
+}
+
 fn stray_line(text: &str, line: Span, margin: usize, indent: usize) -> Diagnostic {
     let margin = Span { start: line.start, end: line.start + margin as u32 };
     let rest = Span { start: margin.end, end: line.end };
@@ -144,6 +148,12 @@ fn stray_line(text: &str, line: Span, margin: usize, indent: usize) -> Diagnosti
     } else {
         let message =
             format!("this line must be indented by at least {indent} spaces, like the block's first");
-        Diagnostic::new(&codes::YAML, rest, message).fix("Indent the line", TextEdit::replace(margin, spaces))
+        let (found, fix) = (Diagnostic::new(&codes::YAML, rest, message), TextEdit::replace(margin, spaces));
+        let may_be_field = split_field(&text[rest]).is_some_and(|(key, _)| is_function_key(key));
+        if may_be_field {
+            found.possible_fix("Indent the line", fix)
+        } else {
+            found.fix("Indent the line", fix)
+        }
     }
 }

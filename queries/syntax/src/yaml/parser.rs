@@ -3,7 +3,7 @@
 use super::{Kind, NodeData, block};
 use crate::lines::{line_end, line_start, starts_blank};
 use crate::stream::{CLOSING, OPENING, first_content, is_marker};
-use crate::{Diagnostic, Span, TextEdit, codes, schema};
+use crate::{Diagnostic, Span, TextEdit, codes};
 
 /// No field nests deeper than five.
 const DEEPEST: usize = 32;
@@ -106,6 +106,7 @@ impl Parser<'_> {
 
     /// The value after a `key:` or a `-`.
     fn block_value(&mut self, place: Place, after_key: bool) {
+        self.skip_tag_of_lines();
         let (start, line) = (self.at, self.line);
         let present = self.next_token();
         let same_line = self.line == line;
@@ -276,18 +277,18 @@ impl Parser<'_> {
             return self.at_item();
         }
         let line = self.text[self.at..line_end(self.text, self.at)].trim_end();
-        let is_field = |(key, _)| schema::FUNCTION.iter().any(|known| known.name == key);
+        let is_field = |(key, _)| block::is_function_key(key);
         let closes = line.matches(['}', ']']).count() > line.matches(['{', '[']).count();
         self.at_item() || (block::split_field(line).is_some_and(is_field) && !closes && !line.ends_with(','))
     }
 
     fn quoted(&mut self, place: Place) {
         let start = self.at;
-        let first_line_end = line_end(self.text, start);
         // A quote may span lines, but one that does and is followed by more text was never closed.
         let end = self.quote_end(start).filter(|&end| {
             let next = self.bytes.get(self.blanks_end(end));
-            end <= first_line_end || matches!(next, None | Some(b',' | b'}' | b']' | b'#' | b'\n' | b'\r'))
+            self.is_one_line(start, end)
+                || matches!(next, None | Some(b',' | b'}' | b']' | b'#' | b'\n' | b'\r'))
         });
         if let Some(end) = end {
             self.move_to(end);
@@ -343,7 +344,8 @@ impl Parser<'_> {
             line = if matches!(byte, b'\n' | b'\r') { Some(at) } else { line };
         }
         let continues = at - line? > place.parent
-            && !matches!(self.bytes.get(at)?, b'#' | b'-' | b';')
+            && (!matches!(self.bytes.get(at)?, b'#' | b'-' | b';')
+                || matches!(self.bytes[at..], [b'-', b'0'..=b'9', ..]))
             && self.plain_end(at, place.in_flow) > at
             && self.key_end(at, place.in_flow).is_none();
         continues.then_some(at)
@@ -365,6 +367,18 @@ impl Parser<'_> {
         }
     }
 
+    /// Skips an `&anchor` or a `!!tag` that ends its line, and so belongs to the lines below.
+    fn skip_tag_of_lines(&mut self) {
+        let start = self.blanks_end(self.at);
+        if let [b'&', ..] | [b'!', b'!', ..] = self.bytes[start..] {
+            let end = line_end(self.text, start);
+            if self.text[start + 1..end].trim_end().bytes().all(|it| it.is_ascii_alphanumeric() || it == b'!')
+            {
+                self.at = end;
+            }
+        }
+    }
+
     /// Reads `key:` if it is at the cursor.
     fn key(&mut self, in_flow: bool) -> Option<Span> {
         let end = self.key_end(self.at, in_flow)?;
@@ -377,7 +391,7 @@ impl Parser<'_> {
     fn key_end(&self, start: usize, in_flow: bool) -> Option<usize> {
         match self.bytes.get(start)? {
             b'\'' | b'"' => {
-                let end = self.quote_end(start).filter(|&end| end <= line_end(self.text, start))?;
+                let end = self.quote_end(start).filter(|&end| self.is_one_line(start, end))?;
                 (self.bytes.get(self.blanks_end(end)) == Some(&b':')).then_some(end)
             }
             b'{' | b'[' | b';' => None,
@@ -423,6 +437,10 @@ impl Parser<'_> {
                 _ => return Some(at + 1),
             }
         }
+    }
+
+    fn is_one_line(&self, start: usize, end: usize) -> bool {
+        line_end(&self.text[..end], start) == end
     }
 
     fn blanks_end(&self, start: usize) -> usize {

@@ -263,7 +263,7 @@ impl OperandRecord {
     pub const POINTER_CLASS: u8 = 1 << 1;
     pub const PREDICATE: u8 = 1 << 2;
     pub const OPTIONAL_DEF: u8 = 1 << 3;
-    pub const EARLY_CLOBBER: u8 = 1 << 4;
+    // Bit 4 is an early clobber, which nothing asks about.
     pub const TIED: u8 = 1 << 5;
 }
 

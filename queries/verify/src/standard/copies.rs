@@ -21,6 +21,7 @@ pub(super) fn check(instruction: Instruction) -> Verdict {
     if !to.subregister().is_none()
         || !from.subregister().is_none()
         || instruction.function.subtarget.is_generic()
+        || ty.has_pointers() && !instruction.function.knows_pointer_sizes()
     {
         return Ok(());
     }

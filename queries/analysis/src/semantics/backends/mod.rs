@@ -31,8 +31,8 @@ pub struct Conventions {
     pub shares_result: fn(Instruction) -> bool,
     /// Whether an instruction that writes a register of this many bits clears the rest of a wider one.
     pub clears_above: fn(u32) -> bool,
-    /// The opcodes that may write nothing, and then clear nothing either.
-    pub may_not_write: &'static [&'static str],
+    /// The opcodes that need not clear anything, since they may write nothing or write the wider register.
+    pub may_not_clear: &'static [&'static str],
     /// Whether a register or a subregister index, by its name, only stands for the upper bits of another, so that
     /// writes do not list it.
     pub is_phantom: fn(&str) -> bool,
@@ -63,7 +63,7 @@ const PLAIN: Conventions = Conventions {
     wakes_threads: |_| false,
     shares_result: |_| false,
     clears_above: |_| false,
-    may_not_write: &[],
+    may_not_clear: &[],
     is_phantom: |_| false,
     copies_resize: false,
     class_width: Subtarget::class_size,

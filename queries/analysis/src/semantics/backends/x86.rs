@@ -8,7 +8,7 @@ pub(super) static CONVENTIONS: Conventions = Conventions {
     table: &TABLE,
     flags: ("$eflags", &[("OF", 11), ("SF", 7), ("ZF", 6), ("PF", 2), ("CF", 0)]),
     clears_above: |width| width == 32,
-    may_not_write: &["BSF32rr", "BSF32rm", "BSR32rr", "BSR32rm"],
+    may_not_clear: &["BSF32rr", "BSF32rm", "BSR32rr", "BSR32rm", "MOV32ImmSExti8"],
     ..PLAIN
 };
 
@@ -18,6 +18,12 @@ mod tests {
 
     use crate::values::Values;
     use crate::values::tests::check;
+
+    #[test]
+    fn a_push_and_pop_fills_the_whole_register() {
+        let body = "$eax = MOV32ImmSExti8 -2, implicit-def $rax\n$rcx = COPY $rax";
+        check("x86_64", &format!("{body}  ; {}{:b}", "?".repeat(32), -2i32));
+    }
 
     #[test]
     fn partial_writes() {

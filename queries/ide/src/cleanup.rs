@@ -2,11 +2,12 @@
 
 use mir_rewrite::cleanup::File;
 pub use mir_rewrite::cleanup::{CLEANUPS, Cleanup};
-use mir_syntax::{Span, TextEdit, apply_edits};
+use mir_syntax::{Severity, Span, TextEdit, apply_edits};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::contain;
 use crate::fix::Fixed;
-use crate::{Cancellation, OpenFile, Settings, Snapshot, targets};
+use crate::{Cancellation, OpenFile, Settings, Snapshot, batch, targets};
 
 impl Snapshot {
     /// Whether it would change the function at the cursor, or else the next one.
@@ -22,11 +23,30 @@ impl Snapshot {
         let outlines: Vec<_> = self.parts().iter().map(|part| part.outline).collect();
         let choices =
             targets::choose(&outlines, None, std::iter::empty(), &Default::default(), self.summary().release);
-        cleanup.edits(&File {
+        let edits = cleanup.edits(&File {
             module: self.module(),
             functions: functions.iter().map(|at| (at.start, &at.function)).collect(),
             targets: choices.into_iter().map(|choice| choice.target).collect(),
-        })
+        })?;
+        self.ensure_no_new_error(&edits).map(|()| edits)
+    }
+
+    fn ensure_no_new_error(&self, edits: &[TextEdit]) -> Result<(), String> {
+        let settings = Settings { levels: Default::default(), passes: Vec::new(), ..self.settings().clone() };
+        let errors = |text: &str| {
+            let findings = batch::check(text, &settings).into_iter();
+            findings.filter(|it| it.severity == Severity::Error).map(|it| it.diagnostic).collect::<Vec<_>>()
+        };
+        let text = self.text().lines().slice(self.text().lines().span());
+        let after = if edits.is_empty() { Vec::new() } else { errors(&apply_edits(&text, edits)) };
+        let before = if after.is_empty() { Vec::new() } else { errors(&text) };
+        let known: FxHashSet<_> = before.iter().map(|old| old.code.name).collect();
+        match after.iter().find(|new| !known.contains(new.code.name)) {
+            Some(new) => {
+                Err(format!("nothing is changed, since the result would have an error: {}", new.message))
+            }
+            None => Ok(()),
+        }
     }
 }
 

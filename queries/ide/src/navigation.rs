@@ -218,7 +218,7 @@ fn local_occurrences(function: &Function, of: Occurrence) -> Vec<Occurrence> {
 /// The offset of the definition of what the module mentions.
 fn resolve(module: &Module, mention: &Mention) -> Option<u32> {
     let number = mention.name.parse().ok();
-    let name = number.map_or(Name::Named(&mention.name), Name::Numbered);
+    let name = Name::new(number, &mention.name);
     Some(match mention.sigil {
         b'@' => module.global(name)?.name_span().start,
         b'!' => module.metadata(number?)?.span.start,

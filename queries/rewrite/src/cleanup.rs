@@ -8,6 +8,7 @@ mod yaml_edits;
 use mir_machine::{Function, Target};
 use mir_syntax::TextEdit;
 use mir_syntax::ir::Module;
+use mir_syntax::yaml::Node;
 
 pub use self::drop_defaults::inline_class;
 pub use self::yaml_edits::remove_nodes;
@@ -59,6 +60,9 @@ impl Cleanup {
     /// Refuses a file with a function that cannot be read, where a name might be missed.
     pub fn edits(&self, file: &File) -> Result<Vec<TextEdit>, String> {
         let fault = file.functions.iter().find_map(|(_, function)| {
+            if function.fields.body().is_none() && function.root().get("body").is_some_and(Node::is_scalar) {
+                return Some(format!("the body of `{}` is in quotes; write it after `|`", function.name));
+            }
             let error =
                 function.diagnostics.iter().find(|it| it.code.severity == mir_syntax::Severity::Error)?;
             Some(format!("`{}` has an error to mend first: {}", function.name, error.message))
@@ -69,9 +73,10 @@ impl Cleanup {
 
 impl File<'_> {
     fn edit_each(&self, mut edits: impl FnMut(&Function) -> Vec<TextEdit>) -> Vec<TextEdit> {
-        let each = self.functions.iter().flat_map(|&(start, function)| {
-            edits(function).into_iter().map(move |edit| TextEdit { span: edit.span.shifted(start), ..edit })
-        });
+        let each = self
+            .functions
+            .iter()
+            .flat_map(|&(start, function)| edits(function).into_iter().map(move |edit| edit.shifted(start)));
         each.collect()
     }
 }

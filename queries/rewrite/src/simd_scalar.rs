@@ -83,6 +83,10 @@ struct Tally<'f> {
     definition: Option<Operand<'f>>,
     uses: Vec<Operand<'f>>,
     skipped_uses: usize,
+    /// The copies that its users would save if it were in a SIMD register.
+    savings: usize,
+    /// Whether some user needs it in a general register.
+    is_needed: bool,
 }
 
 impl<'f> State<'f> {
@@ -93,7 +97,14 @@ impl<'f> State<'f> {
         for operand in function.operands().filter(|operand| !operand.instruction().is_debug()) {
             match operand.register().and_then(|register| tallies.get_mut(&register)) {
                 Some(tally) if operand.is_def() => tally.definition = Some(operand),
-                Some(tally) => tally.uses.push(operand),
+                Some(tally) => {
+                    let user = operand.instruction();
+                    let saves = banks.copied(user).is_some() || simd_opcode(user).is_some();
+                    let is_first = tally.uses.last().is_none_or(|last| last.instruction() != user);
+                    tally.savings += usize::from(saves && is_first);
+                    tally.is_needed |= !saves && !matches!(user.name(), "INSERT_SUBREG" | "INSvi64gpr");
+                    tally.uses.push(operand);
+                }
                 None => {}
             }
         }
@@ -132,6 +143,10 @@ impl<'f> State<'f> {
         self.changes.extend(changes);
         self.copies_back.insert(instruction.id, back);
         self.rewritten.insert(instruction.id);
+        // It now has a copy for each of its operands, even if they are one register.
+        if let Some(twice) = sources[0].register().filter(|&first| sources[1].register() == Some(first)) {
+            self.tallies.entry(twice).or_default().savings += 1;
+        }
         self.skip_copies(sources, supplies);
         Ok(Rewrite::new(instruction.span(), format!("use `{opcode}`"), balance, alone))
     }
@@ -157,16 +172,9 @@ impl<'f> State<'f> {
             cost -= 1;
             gain += usize::from(self.is_last_use(source));
         }
-        let mut users: Vec<_> =
-            self.tally(result).iter().flat_map(|tally| &tally.uses).map(|it| it.instruction()).collect();
-        // A user that is rewritten has a copy for each of its operands.
-        users.dedup_by(|first, second| first == second && !self.rewritten.contains(&first.id));
-        let saves = |user: Instruction<'f>| self.banks.copied(user).is_some() || simd_opcode(user).is_some();
-        gain += users.iter().filter(|&&user| saves(user)).count();
-        cost -= usize::from(
-            users.iter().all(|&user| saves(user) || matches!(user.name(), "INSERT_SUBREG" | "INSvi64gpr")),
-        );
-        (cost, gain)
+        let (savings, is_needed) =
+            self.tally(result).map_or((0, false), |tally| (tally.savings, tally.is_needed));
+        (cost - usize::from(!is_needed), gain + savings)
     }
 
     /// What LLVM's pass takes for granted.

@@ -248,3 +248,51 @@ fn strip_ir_is_not_offered_for_its_own_stub() {
     let is_offered = |text: &str| super::ask(text, |snapshot, _, start| snapshot.has_work_for(strip, start));
     assert_eq!([is_offered(SAMPLE), is_offered(&cleaned("strip-ir", SAMPLE))], [true, false]);
 }
+
+#[test]
+fn strip_ir_keeps_what_changes_the_code() {
+    let module = "@weak = extern_weak global i32\ndeclare dllimport void @imported()
+define void @f() speculative_load_hardening { ret void }\n!0 = !{!\"a   b\"}";
+    let code = "BL @imported\n$x0 = ADRP @weak\n%0:_(s64) = G_READ_REGISTER !0";
+    expect![[r##"
+        # RUN: llc -mtriple=aarch64-- -o - %s
+        --- |
+          @weak = extern_weak global i32
+          declare dllimport void @imported()
+          define void @f() speculative_load_hardening { unreachable }
+          !0 = !{!"a   b"}
+        ...
+        ---
+        name: f
+        body: |
+          bb.0:
+            BL @imported
+            $x0 = ADRP @weak
+            %0:_(s64) = G_READ_REGISTER !0
+        ...
+    "##]]
+    .assert_eq(&cleaned("strip-ir", &with_module("-mtriple=aarch64--", module, code)));
+}
+
+#[test]
+fn strip_ir_removes_the_first_two_entries_of_an_item() {
+    let stack = "stack:\n- name: a\n  debug-info-variable: ''\n  id: 0\n  size: 4\nbody:";
+    let text = with_module("-mtriple=aarch64--", "define void @f() { %a = alloca i32\nret void }", "");
+    assert!(cleaned("strip-ir", &text.replace("body:", stack)).contains("stack:\n- id: 0\n  size: 4\n"));
+}
+
+#[test]
+fn a_clean_up_refuses_what_it_would_break() {
+    let text = with_module("-mtriple=aarch64--", "define void @f() { %a = alloca i32\nret void }", "");
+    let commented = text.replace("body:", "stack:\n- { id: 0, name: a, # slot\n    size: 4 }\nbody:");
+    let quoted = "name: f\nregisters: [{ id: 5, class: gpr64 }]\nbody: \"bb.0:\\n  %5 = COPY $x0\"\n";
+    let reasons = [("strip-ir", &*commented), ("renumber", quoted)].map(|(pass, text)| {
+        let fixed = fix::apply(pass, text, &Default::default()).unwrap();
+        assert_eq!(fixed.text, text);
+        fixed.left.concat() + "\n"
+    });
+    expect![[r#"
+        nothing is changed, since the result would have an error: the file has no IR module to define the alloca `a`
+        the body of `f` is in quotes; write it after `|`
+    "#]].assert_eq(&reasons.concat());
+}

@@ -147,3 +147,30 @@ fn no_two_codes_share_a_name() {
         assert!(std::ptr::eq(crate::codes::named(code.name).unwrap(), code), "{}", code.name);
     }
 }
+
+#[test]
+fn rare_spellings_of_fields_are_no_errors() {
+    for fields in [
+        "machineMetadataNodes: [\"!0 = !{!\\\"a\\\"}\"]",
+        "liveins: [{ reg: \"\\x24x0\" }]",
+        "registers: !!seq\n- id: 0\n  class: |-\n    gpr64",
+        "frameInfo: &frame\n  hasCalls: true",
+        "constants:\n- id: 0\n  value: i32\n    -1",
+    ] {
+        let text = super::in_body("aarch64", "").replace("body:", &format!("{fields}\nbody:"));
+        assert_eq!(crate::batch::check(&text, &Default::default()), [], "{fields}");
+    }
+}
+
+#[test]
+fn an_abi_may_change_the_size_of_a_pointer() {
+    let code = "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(p0) = G_IMPLICIT_DEF\n%2:_(p0) = G_PTR_ADD %1, %0";
+    let errors = |target| crate::batch::check(&super::in_body(target, code), &Default::default()).len();
+    assert_eq!(["mips64", "mips64 -target-abi=n32", "powerpc64-unknown-lv2"].map(errors), [1, 0, 0]);
+}
+
+#[test]
+fn a_field_that_is_indented_a_little_is_not_pushed_into_the_body() {
+    let text = "# RUN: llc -mtriple=aarch64 %s\n---\nname: f\nbody: |\n  bb.0:\n tracksRegLiveness: true\n";
+    assert_eq!(crate::fix::apply("quick-fixes", text, &Default::default()).unwrap().text, text);
+}

@@ -53,7 +53,7 @@ fn strip_function(function: &Function, needs: &mut Needs) -> Vec<TextEdit> {
             edits.push(TextEdit::delete(with_delimiters(&function.text, reference.span)));
         }
         for instruction in block.instructions() {
-            strip_instruction(instruction, &mut edits);
+            strip_instruction(instruction, &mut edits, needs);
         }
     }
     edits.sort_by_key(|edit| edit.span);
@@ -127,7 +127,7 @@ fn metadata_references(instruction: Instruction<'_>) -> impl Iterator<Item = Ref
     references.iter().copied().filter(|reference| reference.kind == ReferenceKind::Metadata)
 }
 
-fn strip_instruction(instruction: Instruction, edits: &mut Vec<TextEdit>) {
+fn strip_instruction(instruction: Instruction, edits: &mut Vec<TextEdit>, needs: &mut Needs) {
     let (function, syntax) = (instruction.function, instruction.syntax());
     let text = &*function.text;
     if is_debug_information(instruction) {
@@ -159,12 +159,12 @@ fn strip_instruction(instruction: Instruction, edits: &mut Vec<TextEdit>) {
         edits.push(TextEdit::delete(Span { start, end: span.end + u32::from(takes_comma) }));
     }
     for operand in instruction.memory_operands() {
-        strip_address(function, operand, edits);
+        strip_address(function, operand, edits, needs);
     }
 }
 
 /// Keeps what llc would take from the pointer: the offset, which limits the alignment, and the address space.
-fn strip_address(function: &Function, operand: &MemoryOperand, edits: &mut Vec<TextEdit>) {
+fn strip_address(function: &Function, operand: &MemoryOperand, edits: &mut Vec<TextEdit>, needs: &mut Needs) {
     let Some(id) = operand.base else { return };
     let (text, base) = (&*function.text, function.body.references[id]);
     if matches!(function.referents[id], Referent::Entry(_)) {
@@ -175,9 +175,16 @@ fn strip_address(function: &Function, operand: &MemoryOperand, edits: &mut Vec<T
         true => TextEdit::replace(base.span, "unknown-address"),
         false => TextEdit::delete(with_comma(text, with_keyword(text, base.span))),
     });
-    let space = address_space::of_pointer(function, id);
-    if operand.address_space.is_none() && space != 0 {
-        edits.push(TextEdit::insert(operand.span.end - 1, format!(", addrspace {space}")));
+    match operand.address_space.is_none().then(|| address_space::of_pointer(function, id)) {
+        None | Some(Some(0)) => {}
+        Some(Some(space)) => {
+            edits.push(TextEdit::insert(operand.span.end - 1, format!(", addrspace {space}")))
+        }
+        Some(None) => {
+            let (name, pointer) = (&function.name, &text[base.span]);
+            needs.obstacle =
+                Some(format!("an access of `{name}` through `{pointer}` needs its `addrspace` written"));
+        }
     }
 }
 

@@ -33,7 +33,7 @@ fn remove_within(text: &str, parent: Node, is_unwanted: &dyn Fn(Node) -> bool, e
         }
         return;
     }
-    let mut siblings = children(parent).peekable();
+    let mut siblings = children(parent);
     while let Some(node) = siblings.next() {
         if !is_unwanted(node) {
             remove_within(text, node, is_unwanted, edits);
@@ -44,9 +44,12 @@ fn remove_within(text: &str, parent: Node, is_unwanted: &dyn Fn(Node) -> bool, e
         let before = text[start..span.start as usize].trim_matches([' ', '\t', '"', '\'']);
         if before.is_empty() || before == "-" && parent.kind() == Kind::List {
             remove_lines(text, Span::new(start, next_line(text, span.end as usize)), edits);
-        } else if let Some(next) = siblings.peek().filter(|&&next| !is_unwanted(next)) {
+        } else if let Some(next) = siblings.find(|&next| !is_unwanted(next)) {
             // The first entry of an item shares its line with the dash.
-            edits.push(TextEdit::delete(Span { end: extent(*next).start, ..span }));
+            let gone = Span { end: extent(next).start, ..span };
+            let kept = text[gone].find('#').map_or("", |comment| &text[gone][comment..]);
+            edits.push(TextEdit::replace(gone, kept));
+            remove_within(text, next, is_unwanted, edits);
         }
     }
 }

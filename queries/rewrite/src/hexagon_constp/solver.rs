@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 use mir_machine::{Block, BlockId, Cfg, Function, Instruction, InstructionId, Operand, VirtualId};
 use mir_syntax::body::BlockFlags;
 use mir_target::{InstrFlags, Standard};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::Cell;
 use super::evaluate::{self, Step};
@@ -27,6 +27,8 @@ pub(super) struct Solution<'f> {
     pub first_fault: Option<(Instruction<'f>, &'static str)>,
     edges: FxHashSet<(BlockId, BlockId)>,
     queue: VecDeque<(BlockId, BlockId)>,
+    /// The inputs of PHIs by their edge. A PHI takes in one at a time, as it may have thousands.
+    phi_inputs: FxHashMap<(BlockId, BlockId), Vec<Operand<'f>>>,
 }
 
 /// Where control goes from a block whose branches are all decided.
@@ -46,10 +48,20 @@ impl<'f> Solution<'f> {
             first_fault: None,
             edges: FxHashSet::default(),
             queue: VecDeque::new(),
+            phi_inputs: FxHashMap::default(),
         };
+        for phi in function.instructions().filter(|instruction| instruction.is_phi()) {
+            for (input, from) in phi.phi_inputs() {
+                solution.phi_inputs.entry((from, phi.block().id)).or_default().push(input);
+            }
+        }
         function.blocks().take(1).for_each(|entry| solution.enter(entry));
         while let Some(edge) = solution.queue.pop_front() {
             if solution.edges.insert(edge) {
+                for input in solution.phi_inputs.remove(&edge).unwrap_or_default() {
+                    solution.running[input.instruction().id] = true;
+                    solution.visit(input.instruction(), Some(input));
+                }
                 solution.enter(function.block(edge.1));
             }
         }
@@ -124,14 +136,18 @@ impl<'f> Solution<'f> {
 
     fn enter(&mut self, block: Block<'f>) {
         for instruction in block.instructions().filter(|instruction| !instruction.is_debug()) {
-            if !instruction.is_phi() && self.runs(instruction) {
+            if instruction.is_phi() {
+                self.running[instruction.id] = true;
+                continue;
+            }
+            if self.runs(instruction) {
                 return;
             }
             if is_branch(instruction) {
                 return self.leave(block);
             }
             self.running[instruction.id] = true;
-            self.visit(instruction);
+            self.visit(instruction, None);
         }
         self.queue.extend(block.successors().map(|successor| (block.id, successor.id)));
     }
@@ -149,24 +165,21 @@ impl<'f> Solution<'f> {
         }
     }
 
-    fn visit(&mut self, first: Instruction<'f>) {
+    /// `input` is the operand that has something new to say.
+    fn visit(&mut self, first: Instruction<'f>, input: Option<Operand<'f>>) {
         let mut users = Vec::new();
-        let mut next = Some(first);
-        while let Some(instruction) = next {
+        let mut next = Some((first, input));
+        while let Some((instruction, input)) = next {
             if is_branch(instruction) {
                 self.leave(instruction.block());
             } else {
-                let changed = self.update(instruction);
-                users.extend(
-                    changed
-                        .into_iter()
-                        .rev()
-                        .map(|register| self.function.uses(register).map(Operand::instruction)),
-                );
+                let changed = self.update(instruction, input);
+                users.extend(changed.into_iter().rev().map(|register| self.function.uses(register)));
             }
             next = None;
             while let (None, Some(pending)) = (next, users.last_mut()) {
-                next = pending.find(|&user| self.runs(user));
+                next =
+                    pending.map(|read| (read.instruction(), Some(read))).find(|&(user, _)| self.runs(user));
                 if next.is_none() {
                     users.pop();
                 }
@@ -175,9 +188,11 @@ impl<'f> Solution<'f> {
     }
 
     /// Returns the registers whose cells change.
-    fn update(&mut self, instruction: Instruction<'f>) -> Vec<VirtualId> {
-        let step =
-            if instruction.is_phi() { self.merge(instruction) } else { evaluate::result(self, instruction) };
+    fn update(&mut self, instruction: Instruction<'f>, input: Option<Operand>) -> Vec<VirtualId> {
+        let step = match input.filter(|_| instruction.is_phi()) {
+            Some(input) => self.merge(input),
+            None => evaluate::result(self, instruction),
+        };
         self.note(instruction, &step);
         let mut result = self.accept(step);
         let mut changed = Vec::new();
@@ -191,11 +206,13 @@ impl<'f> Solution<'f> {
         changed
     }
 
-    fn merge(&self, phi: Instruction) -> Option<Step<Cell>> {
-        let result = phi.operand(0).filter(|result| result.subregister().is_none())?;
-        let inputs = phi.phi_inputs().filter(|&(_, from)| self.edges.contains(&(from, phi.block().id)));
-        (self.cell(result) != Cell::Bottom)
-            .then(|| (inputs.map(|(value, _)| self.cell(value)).collect(), None))
+    /// What one input adds to the cell of its PHI.
+    fn merge(&self, input: Operand) -> Option<Step<Cell>> {
+        let phi = input.instruction();
+        phi.operand(0).filter(|result| result.subregister().is_none())?;
+        let from = phi.operand(input.position() + 1).and_then(Operand::block);
+        let is_taken = from.is_some_and(|from| self.edges.contains(&(from, phi.block().id)));
+        Some((if is_taken { self.cell(input) } else { Cell::TOP }, None))
     }
 }
 

@@ -18,9 +18,7 @@ pub(super) fn write(function: &Function, notes: &mut Notes) -> String {
         let name = unescape(&function.text[reference.name]);
         if name != function.name {
             let module = function.context.module.as_ref();
-            let known = module.and_then(|module| {
-                module.global(reference.number.map_or(Name::Named(&name), Name::Numbered))
-            });
+            let known = module.and_then(|module| module.global(Name::new(reference.number, &name)));
             // llc wants unnamed globals in the order of their numbers.
             globals.insert((reference.number, &function.text[reference.span]), known);
         }

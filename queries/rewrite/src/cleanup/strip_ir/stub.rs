@@ -15,7 +15,7 @@ pub(super) const EMPTY_BODY: &str = "{ unreachable }";
 const TARGET_ATTRIBUTES: [&str; 2] = ["target-cpu", "target-features"];
 
 /// The other attributes that select a subtarget or reserve registers.
-const KEPT_ATTRIBUTES: [&str; 14] = [
+const KEPT_ATTRIBUTES: [&str; 15] = [
     "use-soft-float",
     "mips16",
     "micromips",
@@ -30,6 +30,7 @@ const KEPT_ATTRIBUTES: [&str; 14] = [
     "amdgpu-agpr-alloc",
     "frame-pointer",
     "stackrealign",
+    "speculative_load_hardening",
 ];
 
 /// What the stripped bodies and fields still name.
@@ -40,7 +41,7 @@ pub(super) struct Needs {
     /// The blocks whose address is taken, as the stub names them, by the offset of their definition.
     blocks: BTreeMap<u32, String>,
     /// Something that no stub can stand for.
-    obstacle: Option<String>,
+    pub obstacle: Option<String>,
 }
 
 impl Needs {
@@ -78,9 +79,6 @@ impl Needs {
 
 /// The text that takes the place of the module's document.
 pub(super) fn write(file: &File, module: &Module, mut needs: Needs) -> Result<String, String> {
-    if let Some(obstacle) = needs.obstacle {
-        return Err(format!("the IR module cannot go: {obstacle}"));
-    }
     let functions: FxHashMap<_, _> = file
         .functions
         .iter()
@@ -89,6 +87,9 @@ pub(super) fn write(file: &File, module: &Module, mut needs: Needs) -> Result<St
     let personalities = functions.values().filter_map(|function| personality(module, function));
     needs.definitions.extend(personalities.map(|global| global.name_span().start));
     let metadata = metadata_lines(module, &mut needs);
+    if let Some(obstacle) = needs.obstacle {
+        return Err(format!("the IR module cannot go: {obstacle}"));
+    }
 
     let mut lines = Vec::new();
     let has_own_triple =
@@ -156,11 +157,12 @@ fn metadata_lines(module: &Module, needs: &mut Needs) -> Vec<String> {
     let mut kept = BTreeMap::new();
     while let Some(number) = pending.pop() {
         let Some(node) = module.metadata(number).filter(|_| !kept.contains_key(&number)) else { continue };
-        kept.insert(number, module.text()[node.span].split_whitespace().collect::<Vec<_>>().join(" "));
+        kept.insert(number, module.text()[node.span].to_owned());
         for mention in ir::mentions(module.text(), node.span) {
             match (mention.sigil, module.global(ir::Name::Named(&mention.name))) {
                 (b'!', _) => pending.extend(mention.name.parse::<u32>()),
                 (b'@', Some(global)) => drop(needs.definitions.insert(global.name_span().start)),
+                (b'%', _) => needs.obstacle = Some(format!("`!{number}` names the type `%{}`", mention.name)),
                 _ => {}
             }
         }
@@ -194,7 +196,8 @@ fn declaration(module: &Module, global: Global) -> String {
     if global.is_function() {
         return [&["declare".into()], &qualifiers[..], &[signature(module, global)]].concat().join(" ");
     }
-    let words = [format!("{name} = external")].into_iter().chain(qualifiers).chain(address_space(global));
+    let linkage = if qualifiers.iter().any(|word| word == "extern_weak") { "" } else { " external" };
+    let words = [format!("{name} ={linkage}")].into_iter().chain(qualifiers).chain(address_space(global));
     let alignment = global.alignment().map(|bytes| format!(", align {bytes}")).unwrap_or_default();
     format!(
         "{} global {}{alignment}",
@@ -241,9 +244,10 @@ fn qualifiers(module: &Module, global: Global) -> Vec<String> {
     for (position, &word) in words.iter().enumerate() {
         match word {
             "cc" => kept.push(format!("cc {}", words.get(position + 1).unwrap_or(&"0"))),
-            "internal" | "private" | "hidden" | "dso_local" if kept.is_empty() => {
+            "internal" | "private" | "hidden" | "dso_local" if !kept.iter().any(|it| it == "dso_local") => {
                 kept.push("dso_local".into())
             }
+            "extern_weak" | "dllimport" => kept.push(word.into()),
             _ if word.starts_with("thread_local") || is_convention(word) => kept.push(word.into()),
             _ => {}
         }
@@ -268,6 +272,7 @@ fn attributes(file: &File, module: &Module, function: &Function, global: Global)
         Some(match global.attribute(name)? {
             "none" if name == "frame-pointer" => return None,
             "false" => return None,
+            "" if name == "speculative_load_hardening" => name.into(),
             "" => format!("\"{name}\""),
             range if name == "vscale_range" => format!("{name}({range})"),
             value => format!("\"{name}\"=\"{value}\""),

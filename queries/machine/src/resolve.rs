@@ -7,6 +7,7 @@ mod fields;
 mod instructions;
 mod missing_classes;
 mod properties;
+mod recent;
 mod references;
 mod registers;
 mod releases;
@@ -25,6 +26,7 @@ use mir_syntax::{Diagnostic, schema};
 use mir_target::{Family, PhysReg, Subtarget};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::recent::RecentRegisters;
 use self::registers::Virtuals;
 use crate::{Cfg, Context, Function, Grouped, Properties, ReferenceId, Referent, Tables, VirtualId};
 
@@ -63,22 +65,28 @@ impl Function {
             body: &body,
             tables: Tables::default(),
             virtuals: Virtuals::new(body.instructions.len()),
-            numbered: FxHashMap::default(),
+            recent_registers: RecentRegisters::new(),
+            numbered: FxHashMap::with_capacity_and_hasher(body.blocks.len(), Default::default()),
             undefined: FxHashMap::default(),
             searched: FxHashSet::default(),
             has_unnumbered_block: body.blocks.iter().any(|block| block.number.is_none()),
             diagnostics,
         };
-        resolver.number_blocks();
-        let live_ins = match &listing {
-            Some(listing) => resolver.read_listing(listing),
-            None => resolver.read_fields(root),
+        let mut resolve = || {
+            resolver.number_blocks();
+            let live_ins = match &listing {
+                Some(listing) => resolver.read_listing(listing),
+                None => resolver.read_fields(root),
+            };
+            let (callee_saved, referents) = (resolver.callee_saved(root), resolver.references());
+            (live_ins, callee_saved, resolver.instructions(&referents), referents)
         };
-        let callee_saved = resolver.callee_saved(root);
-        let referents = resolver.references();
-        let (opcodes, operands) = resolver.instructions(&referents);
+        let validate = || if is_dump { Vec::new() } else { validate(root, subtarget, context) };
+        let ((live_ins, callee_saved, (opcodes, operands), referents), faults) =
+            if text.len() < LEAST_SHARED { (resolve(), validate()) } else { rayon::join(resolve, validate) };
         let virtuals = resolver.finish_virtuals();
-        let Resolver { tables, diagnostics, .. } = resolver;
+        let Resolver { tables, mut diagnostics, .. } = resolver;
+        diagnostics.splice(..0, faults);
 
         let mentions = operands
             .iter_enumerated()
@@ -125,6 +133,13 @@ impl Function {
     }
 }
 
+fn validate(root: Node, subtarget: Subtarget, context: &Context) -> Vec<Diagnostic> {
+    let back_end = (!subtarget.is_generic()).then(|| subtarget.name());
+    let mut faults = schema::validate(root, back_end, context.release.major());
+    faults.retain(|fault| !releases::is_imported_key(fault, root.get("machineFunctionInfo"), subtarget));
+    faults
+}
+
 /// A document or a section, before any name is looked up.
 struct Parsed {
     text: Arc<str>,
@@ -134,6 +149,9 @@ struct Parsed {
     body: Body,
     diagnostics: Vec<Diagnostic>,
 }
+
+/// In bytes. A shorter function is not worth waking a thread for.
+const LEAST_SHARED: usize = 128 << 10;
 
 /// A function for another back end has thousands of unknown names, and a suggestion reads a whole table.
 const MOST_SEARCHES: usize = 20;
@@ -148,6 +166,7 @@ struct Resolver<'a> {
     body: &'a Body,
     tables: Tables,
     virtuals: Virtuals<'a>,
+    recent_registers: RecentRegisters,
     /// Blocks, stack objects, constants and jump tables.
     numbered: FxHashMap<(ReferenceKind, u32), Referent>,
     /// The diagnostic of each name that is not defined, which its further uses join.
@@ -163,12 +182,6 @@ type Referents = IndexVec<ReferenceId, Referent>;
 impl Resolver<'_> {
     /// Returns the function's live-ins.
     fn read_fields(&mut self, root: Node) -> Vec<(PhysReg, Option<VirtualId>)> {
-        let back_end = (!self.subtarget.is_generic()).then(|| self.subtarget.name());
-        let mut faults = schema::validate(root, back_end, self.context.release.major());
-        faults.retain(|fault| {
-            !releases::is_imported_key(fault, root.get("machineFunctionInfo"), self.subtarget)
-        });
-        self.diagnostics.extend(faults);
         self.check_function_name(root);
         self.read_tables(root);
         self.check_fields(root);

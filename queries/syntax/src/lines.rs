@@ -44,14 +44,19 @@ pub(crate) fn skip_indented(text: &str, line: usize, indent: usize) -> usize {
     let bytes = text.as_bytes();
     let window = |start: usize| bytes.get(start..)?.first_chunk::<STRIDE>();
     // A fold without an early exit is vectorised.
-    let has_space = |start: usize, column: usize| {
-        let (here, next, later) = (window(start)?, window(start + 1)?, window(start + column)?);
-        let is_break = |at: usize| (here[at] == b'\n') | (here[at] == b'\r') & (next[at] != b'\n');
-        let misses = (0..STRIDE).fold(0, |misses, at| misses | u8::from(is_break(at) & (later[at] != b' ')));
-        (misses == 0).then_some(())
+    let stays_indented = |start: usize| {
+        let (here, next) = (window(start)?, window(start + 1)?);
+        let breaks: [bool; STRIDE] =
+            std::array::from_fn(|at| (here[at] == b'\n') | (here[at] == b'\r') & (next[at] != b'\n'));
+        (1..=indent).try_for_each(|column| {
+            let later = window(start + column)?;
+            let misses =
+                (0..STRIDE).fold(0, |misses, at| misses | u8::from(breaks[at] & (later[at] != b' ')));
+            (misses == 0).then_some(())
+        })
     };
     let mut end = line;
-    while (1..=indent).all(|column| has_space(end, column).is_some()) {
+    while stays_indented(end).is_some() {
         end += STRIDE;
     }
     let inside_break = usize::from(end > line && bytes[end - 1..].starts_with(b"\r\n"));

@@ -59,6 +59,10 @@ impl<'a> Resolver<'a> {
                 Some(class) => self.constrain(id, class.value_span()),
                 None => self.virtuals.notes[id].excused = true,
             }
+            // Most entries have only those two.
+            if item.entries().nth(2).is_none() {
+                continue;
+            }
             if let Some(hint) = item.get("preferred-register").filter(|hint| !hint.value_span().is_empty()) {
                 self.field(
                     hint,
@@ -105,7 +109,7 @@ impl<'a> Resolver<'a> {
     /// `name` is without the `$`.
     pub(super) fn physical_register(&mut self, name: Span) -> Option<PhysReg> {
         let subtarget = self.subtarget;
-        let register = subtarget.register(&self.text[name]);
+        let register = self.recent_registers.find(self.text, name, |name| subtarget.register(name));
         if register.is_none() {
             let known = subtarget.registers().map(|register| subtarget.register_name(register));
             self.report_unknown(&UNKNOWN_REGISTER, "register", name, known.chain(["noreg"]));
@@ -114,11 +118,17 @@ impl<'a> Resolver<'a> {
     }
 
     /// `name` is with the `%`.
+    #[inline]
     pub(super) fn virtual_register(&mut self, name: Span) -> VirtualId {
-        let spelling = &self.text[name][1..];
-        if let Ok(number) = spelling.parse() {
-            return self.numbered_virtual(number, name);
+        match self.text[Span { start: name.start + 1, ..name }].parse() {
+            Ok(number) => self.numbered_virtual(number, name),
+            Err(_) => self.named_virtual(name),
         }
+    }
+
+    #[cold]
+    fn named_virtual(&mut self, name: Span) -> VirtualId {
+        let spelling = &self.text[name][1..];
         let next = self.virtuals.registers.next_idx();
         let id = *self.virtuals.by_name.entry(spelling).or_insert(next);
         if id == next {
@@ -131,6 +141,7 @@ impl<'a> Resolver<'a> {
         id
     }
 
+    #[inline]
     fn numbered_virtual(&mut self, number: u32, name: Span) -> VirtualId {
         let next = self.virtuals.registers.next_idx();
         let Virtuals { by_low_number, by_high_number, .. } = &mut self.virtuals;

@@ -8,6 +8,15 @@ use crate::{Diagnostic, Span, TextEdit, codes};
 /// No field nests deeper than five.
 const DEEPEST: usize = 32;
 
+static IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 pub(super) fn parse(text: &str) -> (Vec<NodeData>, Vec<Diagnostic>) {
     let at = first_content(text, 0).map_or(text.len(), |content| content.offset);
     let mut parser = Parser {
@@ -214,7 +223,7 @@ impl Parser<'_> {
     fn map_of_words(&mut self) -> Option<usize> {
         let bytes = self.bytes;
         let word = |start: usize| {
-            let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+            let is_part = |byte: &&u8| IN_WORD[usize::from(**byte)];
             let length = bytes.get(start..)?.iter().take_while(is_part).count();
             (length > 0 && bytes[start] != b'-').then_some(Span::new(start, start + length))
         };

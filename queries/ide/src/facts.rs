@@ -4,6 +4,7 @@ mod wording;
 
 use mir_analysis::values::{Cell, Value, Values};
 use mir_machine::{Function, Instruction, Operand};
+use mir_syntax::Severity;
 use mir_syntax::lines::{line_end, line_start};
 use serde::Serialize;
 
@@ -72,8 +73,13 @@ enum CellFields {
     Bottom,
 }
 
-/// The result for each function that is asked for, or the cause of a fault of ours in it.
-pub type PerFunction<T> = Vec<Result<T, String>>;
+pub struct PerFunction<T> {
+    pub results: Vec<T>,
+    /// A sentence for each function on which mir-lsp failed.
+    pub faults: Vec<String>,
+    /// And for each that could not be read whole.
+    pub notes: Vec<String>,
+}
 
 /// The facts of each function, or of the one with this name.
 pub fn data(file: &File, name: Option<&str>) -> PerFunction<FunctionFacts> {
@@ -143,13 +149,25 @@ fn each<T: Send>(
     name: Option<&str>,
     work: impl Fn(u32, &Analysis) -> T + Sync,
 ) -> PerFunction<T> {
-    let results = file.each_function(|start, analysis| {
-        let own = &analysis.function.name;
-        let work =
-            || contain(|| work(start, analysis)).map_err(|cause| format!("internal error in {own}: {cause}"));
-        name.is_none_or(|name| name == own).then(work)
+    let outcomes = file.each_function(|start, analysis| {
+        let (function, own) = (&analysis.function, &analysis.function.name);
+        name.is_none_or(|name| name == own).then(|| {
+            let error = function.diagnostics.iter().find(|it| it.code.severity == Severity::Error);
+            let note = error
+                .map(|error| format!("`{own}` has an error, so facts may be missing: {}", error.message));
+            (
+                contain(|| work(start, analysis))
+                    .map_err(|cause| format!("internal error in {own}: {cause}")),
+                note,
+            )
+        })
     });
-    results.into_iter().flatten().collect()
+    let mut all = PerFunction { results: Vec::new(), faults: Vec::new(), notes: Vec::new() };
+    for (result, note) in outcomes.into_iter().flatten() {
+        result.map_or_else(|fault| all.faults.push(fault), |result| all.results.push(result));
+        all.notes.extend(note);
+    }
+    all
 }
 
 /// Every virtual register and every explicit physical one.

@@ -7,7 +7,7 @@ use mir_ide::facts::{self, PerFunction};
 
 use super::TROUBLE;
 use super::functions::Functions;
-use super::inputs::TargetFlags;
+use super::inputs::{Input, TargetFlags};
 use super::terminal::{self, Format};
 
 #[derive(clap::Args)]
@@ -25,24 +25,24 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let text = input.read()?;
     let file = arguments.functions.read(&text, &input)?;
     let function = arguments.functions.function.as_deref();
-    let (found, faults) = match arguments.format {
+    match arguments.format {
         Format::Human => {
-            let (listings, faults) = separate(facts::listing(&file, function));
-            terminal::print_file(&listings.join("\n"))?;
-            (listings.len(), faults)
+            let listings = facts::listing(&file, function);
+            terminal::print_file(&listings.results.join("\n"))?;
+            finish(&listings, &arguments.functions, &input)
         }
         Format::Json => {
-            let (rows, faults) = separate(facts::data(&file, function));
-            terminal::print(|out| rows.iter().try_for_each(|row| terminal::json_line(out, row)))?;
-            (rows.len(), faults)
+            let rows = facts::data(&file, function);
+            terminal::print(|out| rows.results.iter().try_for_each(|row| terminal::json_line(out, row)))?;
+            finish(&rows, &arguments.functions, &input)
         }
-    };
-    faults.iter().for_each(|fault| terminal::note(&format!("mir-lsp: {}: {fault}", input.name())));
-    arguments.functions.ensure_some(found + faults.len(), &input)?;
-    Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
+    }
 }
 
-fn separate<T>(results: PerFunction<T>) -> (Vec<T>, Vec<String>) {
-    let faults = results.iter().filter_map(|result| result.as_ref().err().cloned()).collect();
-    (results.into_iter().flatten().collect(), faults)
+fn finish<T>(all: &PerFunction<T>, functions: &Functions, input: &Input) -> Result<ExitCode> {
+    for message in all.notes.iter().chain(&all.faults) {
+        terminal::note(&format!("mir-lsp: {}: {message}", input.name()));
+    }
+    functions.ensure_some(all.results.len() + all.faults.len(), input)?;
+    Ok(if all.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TROUBLE) })
 }

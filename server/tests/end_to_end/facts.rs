@@ -54,3 +54,15 @@ fn a_function_that_is_not_there_is_named() {
     assert!(outcome.stderr.contains("a.mir has no machine function named other"), "{}", outcome.stderr);
     assert_eq!(outcome.status, 2);
 }
+
+#[test]
+fn an_error_that_hides_facts_is_named() {
+    let outcome =
+        Project::new(&[("a.mir", &CONSTANTS.replace("A2_tfrsi 3", "A2_tfrsi\u{a0}3"))]).run("facts a.mir");
+    assert!(
+        outcome.stderr.contains("`two_values` has an error, so facts may be missing"),
+        "{}",
+        outcome.stderr
+    );
+    assert_eq!(outcome.status, 0);
+}

@@ -96,8 +96,9 @@ fn facts_of(text: &str, section: Option<usize>) -> Vec<Value> {
     let settings = Settings::default();
     let functions = facts::data(&File::or_dump(text, &settings, section).unwrap(), None);
     let mut definitions = Vec::new();
-    for function in functions {
-        let mut function = serde_json::to_value(function.unwrap()).unwrap();
+    assert_eq!(functions.faults, [""; 0]);
+    for function in functions.results {
+        let mut function = serde_json::to_value(function).unwrap();
         for mut definition in function["values"].as_array_mut().map(std::mem::take).unwrap() {
             definition.as_object_mut().unwrap().retain(|key, _| key != "line" && key != "column");
             definition["function"] = function["function"].clone();

@@ -4,7 +4,7 @@ mod wording;
 
 use mir_analysis::values::{Cell, Value, Values};
 use mir_machine::{Function, Instruction, Operand};
-use mir_syntax::Severity;
+use mir_syntax::Diagnostic;
 use mir_syntax::lines::{line_end, line_start};
 use serde::Serialize;
 
@@ -150,16 +150,13 @@ fn each<T: Send>(
     work: impl Fn(u32, &Analysis) -> T + Sync,
 ) -> PerFunction<T> {
     let outcomes = file.each_function(|start, analysis| {
-        let (function, own) = (&analysis.function, &analysis.function.name);
+        let own = &analysis.function.name;
         name.is_none_or(|name| name == own).then(|| {
-            let error = function.diagnostics.iter().find(|it| it.code.severity == Severity::Error);
-            let note = error
-                .map(|error| format!("`{own}` has an error, so facts may be missing: {}", error.message));
-            (
-                contain(|| work(start, analysis))
-                    .map_err(|cause| format!("internal error in {own}: {cause}")),
-                note,
-            )
+            let fault = |cause| format!("internal error in {own}: {cause}");
+            let note = |error: &Diagnostic| {
+                format!("`{own}` has an error, so facts may be missing: {}", error.message)
+            };
+            (contain(|| work(start, analysis)).map_err(fault), analysis.function.first_error().map(note))
         })
     });
     let mut all = PerFunction { results: Vec::new(), faults: Vec::new(), notes: Vec::new() };

@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use mir_syntax::body::{Body, Element, Type};
 use mir_syntax::ir::Global;
 use mir_syntax::yaml::{Fields, Node};
-use mir_syntax::{Diagnostic, Span, index_type};
+use mir_syntax::{Diagnostic, Severity, Span, index_type};
 use mir_target::{
     Bank, Intrinsic, LaneMask, Opcode, PhysReg, RegClass, RegMask, Standard, SubRegIndex, Subtarget,
 };
@@ -192,6 +192,11 @@ impl Function {
     /// The `define` of the IR function, without its body; empty if there is none.
     pub fn ir_header(&self) -> &str {
         self.context.module.as_ref().zip(self.ir()).map_or("", |(module, ir)| &module.text()[ir.span()])
+    }
+
+    /// The first reason why llc's parser would refuse it.
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|found| found.code.severity == Severity::Error)
     }
 
     pub fn has(&self, property: Properties) -> bool {

@@ -63,8 +63,7 @@ impl Cleanup {
             if function.fields.body().is_none() && function.root().get("body").is_some_and(Node::is_scalar) {
                 return Some(format!("the body of `{}` is in quotes; write it after `|`", function.name));
             }
-            let error =
-                function.diagnostics.iter().find(|it| it.code.severity == mir_syntax::Severity::Error)?;
+            let error = function.first_error()?;
             Some(format!("`{}` has an error to mend first: {}", function.name, error.message))
         });
         fault.map_or_else(|| (self.run)(file), Err)
